@@ -65,7 +65,7 @@ def process(
             ashore.where = Where.within(cover.land)
             ashore.run(pool, wanted, lambda _: advance(0))
             found, is_land = _with_land(found, is_land, ashore.detections, mask, search)
-    result = _examined(scene, search, found, is_land, mask, settings, model, pool)
+    result = _examined(scene, search, found, is_land, mask, wanted, settings, model, pool)
     result = replace(result, share_seen=search.share_seen, own_notes=notes.of(scene, search))
     if mask and cover:
         result = _with_coverage(result, search, mask, cover.land)
@@ -136,6 +136,7 @@ def _examined(
     found: Detections,
     is_land: Mask,
     mask: SceneMask | None,
+    wanted: Mask | None,
     settings: Settings,
     model: Model,
     pool: Executor,
@@ -166,9 +167,9 @@ def _examined(
     if (other := scene.other_polarisation) and other.is_radar:
         # In a remote product, each of these windows costs a block of a megabyte.
         needed = ~(against["land"] | against["ghost"] | against["sidelobe"])
-        if mask and (near := mask.cells_in_aoi(search.cell, _BEYOND_AOI_M)) is not None:
+        if wanted is not None:
             x, y = (centres(found.boxes) // search.cell).astype(int).T
-            needed &= near[y, x]
+            needed &= wanted[y, x]
         bands[other] = measure(scene, other, found.boxes, pool, only=needed)
     ships = describe(found, scene, model.info, bands)
     ids = np.array([ship.id for ship in ships])

@@ -76,6 +76,7 @@ def open(location: Location, resources: ExitStack) -> Scene:
             band.know(Radiometry())
         return GdalRaster(opened, [1])
 
+    @cache
     def calibration(polarisation: str) -> Gain | None:
         xml = _annotation_of(files[polarisation], "calibration/calibration-")
         if bands[polarisation].radiometry != Radiometry() or not xml.is_file():
