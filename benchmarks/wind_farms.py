@@ -14,7 +14,7 @@ from benchmarks.chips import real_chips, with_hulls
 from sarship.cli.printing import print_table
 from sarship.imagery.earth import east_and_north, to_cartesian
 
-MARGIN = 130
+MARGIN, OFFING = 130, np.array([700, 0])
 
 
 def fleet(rng, count, apart_m):
@@ -45,7 +45,7 @@ def called_ships(groups, rng):
 if __name__ == "__main__":
     rng, ships = np.random.default_rng(0), real_chips()
     boats = [chip for chip in ships if chip.length_m < 70 and chip.pixels.max() > 6]
-    turbines, among, fleets = [], [], []
+    turbines, among, beside, fleets = [], [], [], []
     farms = pl.read_csv(SHARED / "data/wind-farms.csv").partition_by("farm", maintain_order=True)
     for farm in farms[::2]:
         places = to_cartesian(farm["lon"].to_numpy(), farm["lat"].to_numpy())
@@ -54,10 +54,16 @@ if __name__ == "__main__":
         others = others[np.linalg.norm(others[:, None] - places, axis=2).min(axis=1) > 250]
         # No real turbine is at hand, so each farm's are a few small boats' echoes.
         alike = [boats[n] for n in rng.choice(len(boats), 4)]
-        found = called_ships([(places, alike), (others, ships)], rng)
-        turbines, among = turbines + found[0], among + found[1]
-    for apart_m in (250, 400, 600, 900) * 3:
+        near = fleet(rng, 20, rng.uniform(300, 900)) + places[places[:, 0].argmax()] + OFFING
+        found = called_ships([(places, alike), (others, ships), (near, boats)], rng)
+        turbines, among, beside = turbines + found[0], among + found[1], beside + found[2]
+    for apart_m in (250, 400, 600, 900) * 15:
         fleets += called_ships([(fleet(rng, 200, apart_m), boats)], rng)[0]
-    shares = {"Turbines": turbines, "Ships among them": among, "Boats in fleets": fleets}
+    shares = {
+        "Turbines": turbines,
+        "Ships among them": among,
+        "Boats beside a farm": beside,
+        "Boats in fleets": fleets,
+    }
     rows = [[name, len(own), f"{np.mean(own):.1%}"] for name, own in shares.items()]
     print_table([["", "Detected", "Called ships"], *rows])

@@ -58,6 +58,17 @@ def test_fleets_that_only_keep_their_distance_are_ships():
     assert np.mean(lost) <= 0.005
 
 
+def test_curved_rows_are_a_farm_and_boats_fishing_beside_it_are_not():
+    rng = np.random.default_rng(0)
+    row = np.ravel([r * np.exp(700j / r * np.arange(-6, 7)) for r in (7000, 8100, 9000)])
+    boats = wind_farms.fleet(rng, 30, 500) + np.array([9700, 0])
+    places = np.pad(np.vstack([np.column_stack([row.real, row.imag]), boats]), [(0, 0), (0, 1)])
+    lengths = np.append(np.full(len(row), 60.0), rng.uniform(25, 70, len(boats)))
+    decibels = np.append(rng.normal(0, 1, len(row)), rng.normal(-3, 5, len(boats)))
+    rejected = are_turbines(places, lengths, decibels)
+    assert rejected[: len(row)].mean() >= 0.9 and rejected[len(row) :].mean() <= 0.1
+
+
 def test_a_lone_band_and_a_projected_one_lose_their_ghosts(job, tmp_path):
     band = shutil.copy(next(job["inputs"].glob("measurement/*-vh-*")), tmp_path / "band.tif")
     with rasterio.open(band) as raster:

@@ -1,7 +1,7 @@
 """Telling turbines from ships in one image. They are alike, small, and stand in even rows.
 
-Boats that keep their distance fall into a short row now and then, so a farm is where several rows
-lie together. In it and round it, each target is then weighed on its place and its look.
+Boats that keep their distance fall into a short row now and then, so a farm is where a row is too
+long and even for chance. In it and round it, each target is weighed on its place and its look.
 """
 
 import numpy as np
@@ -12,15 +12,22 @@ from sarship.imagery.earth import neighbours
 
 CLOSEST_M, REACH_M = 270, 2800
 """Between one turbine and the next. What is further than that from all of a farm has no say."""
-LONGEST_M = 130
+LONGEST_M = 150
 """Of a turbine's echo, with its blades and its reflection in the sea."""
-_VOTERS, _FEWEST_ROWS, _STEPS = 12, 5, 10
-_SLACK_M, _ALONG, _ASIDE = 20, 0.14, 0.035
+_VOTERS, _STEPS = 12, 14
+_KINDS_OF_ROW = (0.4, 0.01, 0.003), (0.25, 0.1, 0.03), (0.35, 0.12, 0.13)
+"""Straight and even, straight, and curved: the share of steps, and how much each differs from the
+last, along and aside, in steps."""
+_PAST_CHANCE = 10.5
+"""One in some 300 random fleets of 200 boats has a row with such odds."""
+_SLACK_M, _ALONG, _ASIDE = 20, 0.14, 0.07
 """How far a turbine may be from the middle of two others: rows are straighter than even."""
 _ALIKE = 1.2, 0.08
-"""The least that turbines differ by, in decibels and in the logarithm of length."""
-_WEIGHTS, _DOUBTED = np.array([1.75, 2.1, 7.7, 5.75, 3.6]), 4
-"""Of what `evidence` gives, by logistic regression on half of the benchmark's farms."""
+"""What turbines of one kind differ by, in decibels and in the logarithm of length."""
+_TWINS, _UNKNOWN = 3, 50
+_WEIGHTS, _DOUBTED = np.array([1.69, 0.71, 1.8, 3.38]), 0.6
+"""Of what `_doubts` gives, by logistic regression on half of the benchmark's farms."""
+_SUPPORT = 0.5
 _WIDEST_BOX_M = 260
 
 
@@ -31,48 +38,30 @@ def may_be_turbines(boxes: XYXY, pixel_size: tuple[float, float]) -> Mask:
 
 def are_turbines(places: Floats, lengths: Floats, decibels: Floats) -> Mask:
     """For targets with places (N, 3) and lengths in metres, and energies in any decibels."""
-    found = np.zeros(len(places), bool)
-    asked, doubts = evidence(places, lengths, decibels)
-    found[asked] = doubts @ _WEIGHTS < _DOUBTED
-    return found
-
-
-def evidence(places: Floats, lengths: Floats, decibels: Floats) -> tuple[Ints, Floats]:
-    """The targets that are in or beside a farm, and for each what speaks against a turbine."""
     small = np.flatnonzero(lengths <= LONGEST_M)
     crowded = neighbours(places[small], places[small], np.full(len(small), CLOSEST_M))[0]
     small = small[np.bincount(crowded, minlength=len(small)) <= 2]  # itself, and one service boat
     near, metres = _nearest(places[small])
-    misses = _misses(places[small], near, metres)
-    asked = np.flatnonzero(_in_farms(near, metres, misses))
-    looks = np.column_stack([decibels, np.log(lengths)])[small]
+    is_there = np.isfinite(metres)
+    unlike = _unlike(np.column_stack([decibels, np.log(lengths)])[small], near, metres)
 
-    def usual(values: Floats) -> Floats:
-        """Among each one's neighbours."""
-        unknown = np.where(np.isfinite(metres[asked]), 0, np.nan)
-        return np.asarray(np.nanmedian((values[near[asked]].T + unknown.T).T, axis=1))
+    in_farm = _row_odds(places[small], near, metres) > _PAST_CHANCE
+    for _ in range(_STEPS):
+        in_farm |= (in_farm[near] & is_there).any(axis=1)
+    fits = in_farm & (_doubts(places[small], unlike, near, metres) @ _WEIGHTS < _DOUBTED)
+    # Some boats of any fleet fit by chance, but in a farm most targets do.
+    support = (fits[near] & is_there).sum(axis=1) >= _SUPPORT * is_there.sum(axis=1)
+    return np.isin(np.arange(len(places)), small[fits & support])
 
-    # The best row of three that it is in, as the middle or as an end.
-    astray = misses.min(axis=(1, 2), initial=np.inf)
-    np.minimum.at(astray, near, misses.min(axis=2, initial=np.inf))
-    astray, offsets = np.log(astray.clip(0.1, 6)), np.zeros_like(looks)
-    offsets[asked] = np.abs(looks[asked] - usual(looks))
-    unlike = np.zeros(len(small))
-    unlike[asked] = np.square(offsets[asked] / np.maximum(1.5 * usual(offsets), _ALIKE)).sum(axis=1)
-    doubt = astray + np.log1p(unlike)
 
+def _doubts(places: Floats, unlike: Floats, near: Ints, metres: Floats) -> Floats:
+    """(N, 4): what speaks against each being a turbine."""
+    astray, closest = _astray(places, near, metres), metres[:, 0].clip(max=REACH_M)
     # Of two that are closer than the farm's spacing, one is a ship, and that is the odder one.
-    spacing = np.log(metres[asked, 0] / usual(metres[:, 0].clip(max=REACH_M)))
-    crowding = (-0.1 - spacing).clip(0, 0.6)
-    odder = np.tanh(doubt[asked] - doubt[near[asked, 0]])
-    columns = (
-        astray[asked],
-        np.log1p(unlike[asked]),
-        crowding,
-        crowding * odder,
-        spacing.clip(min=0),
-    )
-    return small[asked], np.column_stack(columns)
+    around = np.column_stack([closest, np.where(np.isfinite(metres), closest[near], np.nan)])
+    crowding = (np.log(np.nanmedian(around, axis=1) / closest) - 0.1).clip(0, 0.6)
+    odder = np.tanh((oddness := astray + unlike) - oddness[near[:, 0]])
+    return np.column_stack([astray, unlike, crowding, crowding * odder])
 
 
 def _nearest(places: Floats) -> tuple[Ints, Floats]:
@@ -88,26 +77,47 @@ def _nearest(places: Floats) -> tuple[Ints, Floats]:
     return near, metres
 
 
-def _misses(places: Floats, near: Ints, metres: Floats) -> Floats:
-    """(N, K, K): for each two neighbours, how far it is from their middle, in allowances."""
+def _unlike(looks: Floats, near: Ints, metres: Floats) -> Floats:
+    """How far each is from the neighbours most like it. A farm may have several kinds."""
+    apart = np.square((looks[near] - looks[:, None]) / _ALIKE).sum(axis=2)
+    closest = np.sort(np.where(np.isfinite(metres), apart, _UNKNOWN), axis=1)[:, :_TWINS]
+    return np.asarray(np.log1p(closest.mean(axis=1)))
+
+
+def _astray(places: Floats, near: Ints, metres: Floats) -> Floats:
+    """How crooked the best row of three is that each is in, as the middle or as an end."""
     steps, lengths = places[near] - places[:, None], metres[:, :, None]
-    errors = steps[:, :, None] + steps[:, None]
-    along = np.einsum("nkjx,nkx->nkj", errors, steps) / lengths
-    aside = np.sqrt((np.square(errors).sum(axis=-1) - along**2).clip(min=0))
+    along, aside = _errors(steps[:, :, None] + steps[:, None], steps, lengths)
     misses = np.hypot(along / (_SLACK_M + _ALONG * lengths), aside / (_SLACK_M + _ASIDE * lengths))
-    return np.where(np.isfinite(lengths + metres[:, None]), misses, np.inf)
+    misses = np.where(np.isfinite(lengths + metres[:, None]), misses, np.inf).min(axis=2)
+    least = misses.min(axis=1)
+    np.minimum.at(least, near, misses)
+    return np.asarray(np.log(least.clip(0.1, 6)))
 
 
-def _in_farms(near: Ints, metres: Floats, misses: Floats) -> Mask:
-    # A row of four has two middles, each of which has the other as a neighbour in a row of three.
-    middle, step = np.nonzero(misses.min(axis=2) < 1)
-    count, other = len(near), near[middle, step]
-    is_mutual = np.isin(other * count + middle, middle * count + other)
-    rows, is_there = np.bincount(middle[is_mutual], minlength=count) / 2, np.isfinite(metres)
-    nearby = rows + (rows[near] * is_there).sum(axis=1)
-    # With nothing else about, two rows are past chance.
-    is_alone = is_there.sum(axis=1) < _VOTERS - 3
-    inside: Mask = (rows > 0) & (nearby >= np.where(is_alone, 2, _FEWEST_ROWS))
+def _errors(errors: Floats, steps: Floats, lengths: Floats) -> tuple[Floats, Floats]:
+    """The parts of `errors` (N, K, K, 3) that lie along `steps` (N, K, 3), and across them."""
+    along = np.einsum("nkjx,nkx->nkj", errors, steps) / lengths
+    return along, np.sqrt((np.square(errors).sum(axis=-1) - along**2).clip(min=0))
+
+
+def _row_odds(places: Floats, near: Ints, metres: Floats) -> Floats:
+    """For each, the logarithm of the odds against chance of the best row that starts at it.
+
+    A row may curve, as those of newer farms do; it then has to be longer to count for as much.
+    """
+    steps, is_there = places[near] - places[:, None], np.isfinite(metres)
+    lengths = np.where(is_there, metres, REACH_M)
+    along, aside = _errors(steps[near] - steps[:, :, None], steps, lengths[..., None])
+    likelihood = np.zeros_like(along)
+    for share, *spreads in _KINDS_OF_ROW:
+        long, wide = (_SLACK_M / 2 + spread * lengths[..., None] for spread in spreads)
+        miss = np.square(along / long) + np.square(aside / wide)
+        likelihood += share * np.exp(-miss / 2) / (2 * np.pi * long * wide)
+    density = is_there.sum(axis=1).clip(min=_VOTERS / 2) / (np.pi * lengths[:, -1] ** 2)
+    is_step = is_there & (metres > CLOSEST_M)
+    odds = np.log(likelihood * is_step[..., None] * is_step[near] / density[near, None] + 1e-9)
+    onward = np.zeros_like(lengths)
     for _ in range(_STEPS):
-        inside |= (inside[near] & is_there).any(axis=1)
-    return inside
+        onward = (odds + onward[near]).max(axis=2, initial=0)
+    return np.asarray(onward.max(axis=1, initial=0))
