@@ -69,3 +69,12 @@ def test_a_wide_black_margin_does_not_change_how_a_picture_is_read():
 def test_what_is_not_a_number_is_nodata(radiometry):
     values = np.tile(np.float32([np.nan, np.inf, -np.inf, 0]), (33, 9))
     assert not radiometry.amplitude(values).any()
+
+
+def test_a_speck_on_a_ceiling_that_the_sea_never_reaches_is_taken_to_be_brighter():
+    sea = SimulatedScene((400, 400), []).amplitude()
+    picture = (sea / np.median(sea) * 45).clip(1, 255).astype("u1")
+    picture[100:108, 100:120] = picture[300, 300] = 255
+    with sarship.open(picture, pixel_size=10) as scene:
+        hull, speck = scene.read()[[104, 300], [110, 300]] / np.median(scene.read())
+    assert hull > speck > 1.3 * 255 / 45

@@ -14,6 +14,8 @@ _LARGEST = 1e18
 """Of an amplitude. Its square has to fit in float32."""
 _BOOST_IN_SPECKLE = 6
 """From here the ceiling is only about twice the sea, and speckle reaches it in small clumps."""
+_SPECK = 0.6
+"""The share of the boost, in decibels, for a target of a pixel or two."""
 _HOLE = np.ones((9, 9), np.uint8)
 """A gap this large is nodata, even where the darkest sea leaves gaps too."""
 
@@ -47,6 +49,8 @@ class Radiometry:
     """The value at which ships were clipped, if that is not far above the sea."""
     boost: float = 1
     """How much brighter than the ceiling a patch that lies wholly on it is taken to be."""
+    speckle_is_clipped: bool = True
+    """If the sea never reaches the ceiling, even one pixel on it is a target."""
     is_assumed: bool = field(default=False, compare=False)
     is_blank: bool = field(default=False, compare=False)
     """Whether all pixels that were looked at are alike."""
@@ -130,7 +134,9 @@ class Radiometry:
         """Speckle reaches the ceiling a pixel or two at a time. Only a target stays there."""
         width = 1.1 if self.boost < _BOOST_IN_SPECKLE else 1.5
         share = cv2.GaussianBlur(clipped.astype(np.float32), (7, 7), width)
-        return np.asarray(np.float32(self.boost) ** ((share - 0.55) / 0.4).clip(0, 1), np.float32)
+        least = 0 if self.speckle_is_clipped else clipped * np.float32(_SPECK)
+        exponent = ((share - 0.55) / 0.4).clip(least, 1)
+        return np.asarray(np.float32(self.boost) ** exponent, np.float32)
 
 
 def _valid(values: Floats) -> Floats:

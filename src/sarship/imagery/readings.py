@@ -24,6 +24,8 @@ _STATED, _USUAL = 2.5, 0.7
 _FEW_PIXELS = 64**2
 _WHITE = 255 / SEA_GREY
 """Over the sea's amplitude, in the pictures that the network knows."""
+_PAST_SPECKLE = 12
+"""Standard deviations. Wind makes some of the sea twice as bright as the part that is measured."""
 _DARK_GREY, _BRIGHT_GREY = 3, 60
 
 
@@ -126,10 +128,14 @@ def _usual_units(sea: float, are_whole: bool) -> Units:
 
 def _with_ceiling(reading: Reading, speckle: Speckle) -> Radiometry:
     curve = reading.radiometry
-    top = float(np.sqrt(curve.power(np.array([speckle.greatest]))[0])) / reading.sea
+    bright_sea, top = np.sqrt(curve.power(np.array([speckle.quantiles[2], speckle.greatest])))
+    bright_sea, top = float(bright_sea / reading.sea), float(top / reading.sea)
     if not speckle.is_clipped or top > 0.8 * _WHITE:
         return curve
-    return replace(curve, ceiling=speckle.greatest, boost=_WHITE / top)
+    spread = (bright_sea - 1) / (speckle.scores[2] - speckle.scores[1])
+    is_reached = bool(top < 1 + _PAST_SPECKLE * spread)
+    boost = _WHITE / top
+    return replace(curve, ceiling=speckle.greatest, boost=boost, speckle_is_clipped=is_reached)
 
 
 def _over_a_black_sea(values: Floats, units: Units | None) -> Radiometry:
