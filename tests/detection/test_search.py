@@ -33,14 +33,15 @@ def test_tiles_cover_a_scene_once_and_hold_its_pixels(seed):
 
 
 @pytest.mark.parametrize("screen", [True, False])
-@pytest.mark.parametrize(("pixel_size", "length"), [(10, 9), (10, 35), (3, 110)])
+@pytest.mark.parametrize(("pixel_size", "length"), [(10, 9), (10, 35), (2, 110)])
 def test_ships_on_seams_appear_once(screen, pixel_size, length):
-    y, x = TILE, TILE_WIDTH
+    halo = Scale.fitting((pixel_size, pixel_size), (2, 15), False).halo
+    _, _, y, x = cores_of(extent((9000, 9000), (1, 1)), halo)[0]
     places = [(y, x), (y - 1, 200), (y + 0.3, 480), (200, x + 2), (480, x - 0.2)]
     ships = [
         SimulatedShip(*place, length, length / 6, n / 2, 23, n) for n, place in enumerate(places)
     ]
-    amplitude = SimulatedScene((1100, 1900), ships).amplitude()
+    amplitude = SimulatedScene((y + 200, x + 200), ships).amplitude()
     found = sarship.detect(amplitude, pixel_size=pixel_size, screen=screen)
     assert_finds(found, ships, within=4 + length / 10)
 

@@ -54,8 +54,10 @@ _VIEWS = View(1.2, True, (True, False)), View(0.8, False, (True, True))
 _SPECK_VIEWS = View(2.2, True, (True, False)), View(1.6, False, (True, True))
 
 
-def detect_augmented(model: Model, picture: Picture, min_score: float, scale: Scale) -> Detections:
-    """One box for each object. Scores below `min_score` may remain.
+def detect_augmented(
+    model: Model, picture: Picture, min_score: float, scale: Scale, area: XYXY | None = None
+) -> Detections:
+    """One box for each object that reaches into the `area`. Scores below `min_score` may remain.
 
     In coarse pixels a target of under 15 can be a whole trawler, and hulls in a crowd run together,
     so those are run again at twice the size. One that is sure is left as first seen, as such pixels
@@ -65,6 +67,7 @@ def detect_augmented(model: Model, picture: Picture, min_score: float, scale: Sc
     least = _COARSE_NOTICED if coarse else float(np.clip(min_score / 2, *_NOTICED))
     floor = min(min_score, least)
     first = merge(model(picture, floor))
+    first = first if area is None else first[intersections(first.boxes, area)[:, 0] > 0]
     noticed = first[first.scores >= least]
     if not len(noticed) or not model.info.test_time_augmentation:
         return first

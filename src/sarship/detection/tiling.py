@@ -10,6 +10,7 @@ from sarship.imagery.rasters import Rect
 from sarship.imagery.scene import Band
 
 TILE, TILE_WIDTH = 768, 1536
+_NARROW_HALO = 96
 _PIXELS_PER_PART = 2**21
 
 Looks = tuple[int, int]
@@ -36,7 +37,8 @@ def extent(shape: tuple[int, int], looks: Looks) -> Rect:
 
 def cores_of(whole: Rect, halo: int) -> list[Rect]:
     """Row by row."""
-    rows, cols = _spans(whole.bottom, TILE, halo), _spans(whole.right, TILE_WIDTH, halo)
+    height = TILE if halo <= _NARROW_HALO else 2 * TILE  # or halos would be half of the work
+    rows, cols = _spans(whole.bottom, height, halo), _spans(whole.right, TILE_WIDTH, halo)
     return [Rect(top, left, bottom, right) for top, bottom in rows for left, right in cols]
 
 

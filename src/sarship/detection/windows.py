@@ -32,6 +32,7 @@ class Part(NamedTuple):
 def parts_round_cells(cells: Mask, screened: Rect, tile: Tile, halo: int) -> list[Part]:
     """They cover these cells and the cells next to them."""
     areas = [r.grown(0, tile.core) for r in _groups(grown(cells).view(np.uint8), CELL, screened)]
+    areas = [a for a in areas if not any(a is not b and a.grown(0, b) == a for b in areas)]
     return _or_whole([Part(area, _with_context(area, tile, halo)) for area in areas], tile)
 
 
@@ -83,7 +84,9 @@ def search_part(
     zoom = np.array(scale.zoom)
     if scale.zoom != (1, 1):
         shown = np.asarray(cv2.resize(picture, None, fx=zoom[0], fy=zoom[1]), np.uint8)
-    found = detect_augmented(model, shown, min_score, scale).moved(zoom=1 / zoom)
+    top, left, bottom, right = area.relative_to(window)
+    wanted = np.array([[left, top, right, bottom]]) * np.tile(zoom, 2)
+    found = detect_augmented(model, shown, min_score, scale, wanted).moved(zoom=1 / zoom)
     if scale.is_physical and tile.amplitude.dtype != np.uint8 and len(model.info.classes) == 1:
         found = with_glaring(found, picture, model.info.min_score, scale.longest)
     if not len(found := found[found.scores >= min_score].moved(window.left, window.top)):
