@@ -67,6 +67,16 @@ def test_matching_a_batch_is_torchvisions_matching_of_each_image(seed):
         assert torch.equal(owners[fitting], own[theirs[fitting]])
 
 
+@pytest.mark.parametrize("box", [[41.0, 50, 46, 61], [30.0, 20, 39, 90]])
+def test_a_small_or_slender_ship_can_be_given_more_anchors(box):
+    model = build("twc-net", 1, Design(0.125))
+    anchors = model.anchors(model.levels(torch.zeros(2, 1, 128, 128)))
+    ship = Targets(torch.tensor([0]), torch.tensor([box]), torch.tensor([0]))
+    usual, more = (match(anchors, ship, 1, fewest)[0] == 0 for fewest in (1, 8))
+    overlap = box_iou(ship.boxes, anchors)[0]
+    assert more.sum() >= 8 and more[usual].all() and overlap[more].min() > overlap[~more].max()
+
+
 def test_anchors_are_torchvisions_where_the_strides_divide_the_image():
     levels = [torch.zeros(1, 1, 8, 12), torch.zeros(1, 1, 4, 6)]
     sizes, images = [(32, 40), (64, 80)], ImageList(torch.zeros(1, 1, 64, 96), [(64, 96)])

@@ -24,6 +24,8 @@ class Design(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
     """`width` narrows no layer below this, since the first layers have few channels to spare."""
     anchor_scale: Annotated[float, Meta(gt=0)] | None = None
     """Multiplies the anchors' sizes, which are made for photographs of 600 pixels or more."""
+    min_anchors: Annotated[int, Meta(gt=0, le=36)] | None = None
+    """How many learn each object at least. With one, a ship smaller than all of them scores low."""
 
     def channels(self, full: int) -> int:
         return max(8, min(full, self.min_channels or 0), round(full * self.width / 8) * 8)

@@ -23,13 +23,14 @@ _MATCHED_IOU, _IGNORED_IOU = 0.5, 0.4
 class RetinaHeads(OneStage):
     """Nine anchors a cell, on a backbone that gives five maps at strides 8 to 128."""
 
-    settings = OneStage.settings | {"anchor_scale"}
+    settings = OneStage.settings | {"anchor_scale", "min_anchors"}
 
     def __init__(self, backbone: nn.Module, classes: int, design: Design) -> None:
         octave = [4 * (design.anchor_scale or 1) * 2 ** (step / 3) for step in range(3)]
         sizes = [tuple(int(stride * size) for size in octave) for stride in _STRIDES]
         anchors = Anchors.of_sizes(_STRIDES, sizes)
         super().__init__(detection.RetinaNet(backbone, classes, anchor_generator=anchors))
+        self.min_anchors = design.min_anchors or 1
 
     @abstractmethod
     def box_loss(self, errors: Tensor) -> Tensor:
@@ -50,7 +51,7 @@ class RetinaHeads(OneStage):
         self, logits: Tensor, offsets: Tensor, anchors: Tensor, targets: Targets
     ) -> dict[str, Tensor]:
         """For logits (B, N, C) and offsets (B, N, 4) at anchors (N, 4)."""
-        owners = match(anchors, targets, len(logits))
+        owners = match(anchors, targets, len(logits), self.min_anchors)
         chosen = (owners >= 0).nonzero(as_tuple=True)
         objects = owners[chosen]
         names = one_hot(targets.classes[objects], logits.shape[2]).float()
@@ -66,13 +67,13 @@ class RetinaHeads(OneStage):
 
 
 @torch.no_grad()
-def match(anchors: Tensor, targets: Targets, batch_size: int) -> Tensor:
+def match(anchors: Tensor, targets: Targets, batch_size: int, fewest: int = 1) -> Tensor:
     """(B, N): the object that each anchor is to learn, or BACKGROUND, or IGNORED.
 
-    Each object also gets its best anchors, however poor they are.
+    Each object also gets its `fewest` best anchors and any as good, however poor they are.
     """
     overlap = box_iou(targets.boxes, anchors)
-    is_best = (overlap == overlap.amax(1, keepdim=True)) & (overlap > 0)
+    is_best = (overlap >= overlap.topk(fewest).values[:, -1:]) & (overlap > 0)
     objects, places = ((overlap >= _IGNORED_IOU) | is_best).nonzero(as_tuple=True)
     claims, slots = overlap[objects, places], targets.images[objects] * len(anchors) + places
     strongest = claims.new_zeros(batch_size * len(anchors)).scatter_reduce(0, slots, claims, "amax")

@@ -19,7 +19,7 @@ _NOMINAL_CLASSES = 80
 
 
 class Yolo(Detector):
-    settings = frozenset(Design.__struct_fields__)
+    settings = frozenset(Design.__struct_fields__) - {"min_anchors"}
 
     def __init__(self, classes: int, design: Design) -> None:
         super().__init__()
