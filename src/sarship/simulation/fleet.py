@@ -24,6 +24,7 @@ class Fleet:
     rng: Generator
     hulls: Sequence[Hull] = ()
     """If there are any, most ships are these."""
+    dotted_share: float = 0
 
     def afloat(self, land: Mask) -> list[SimulatedShip]:
         """None of them lies on the land, or on another."""
@@ -47,6 +48,8 @@ class Fleet:
             place.imag, place.real, length, rng.uniform(*self.contrasts), rng
         )
         ship = replace(ship, angle=ship.angle if angle is None else angle)
+        if self.dotted_share and length > 5 and rng.random() < self.dotted_share:
+            ship = replace(ship, is_dotted=True, contrast_db=0.7 * ship.contrast_db + 5)
         if length < 30 and rng.random() < 0.15:  # a barge
             ship = replace(ship, width=length / rng.uniform(1.8, 3.5))
         if not (self.hulls and length > 6 and rng.random() < _REAL_SHARE):

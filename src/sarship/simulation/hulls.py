@@ -67,6 +67,8 @@ class PastedShip(SimulatedShip):
         # What the picture clipped, and what shrinking it averaged away, is made up again.
         echo = (grey / 255) ** rng.uniform(1.7, 2.6)
         echo *= sensor.speckle((len(ys), len(xs)), rng) ** rng.uniform(0.2, 1.3)
+        if self.is_dotted:
+            echo *= sensor.blur(rng.lognormal(0, rng.uniform(1.5, 2.2), grey.shape).astype("f4"))
         area = 0.7 * self.length * self.width
         gain = 10 ** (self.contrast_db / 10) * area / max(echo.sum(), 0.05 * area)
         bright = (grey > 0.8 * min(grey.max(), _WHITE)) & (rng.random(grey.shape) < 0.12)

@@ -31,6 +31,8 @@ class SimulatedShip:
     contrast_db: float
     """The hull's mean power over the sea's."""
     seed: int = 0
+    is_dotted: bool = False
+    """Whether its deck is dark but for a few fittings, as a barge's is in fine pixels."""
 
     @classmethod
     def random(
@@ -84,6 +86,10 @@ class SimulatedShip:
         if rng.random() < 0.4:  # hatches
             powers *= np.where(fore * rng.integers(5, 11) % 1 < 0.35, rng.uniform(3, 12), 1)
         powers *= np.where(fore < -0.3, log_uniform(rng, 1, 10), 1)  # the bridge
+        if self.is_dotted:
+            is_rail = (np.abs(abeam) > 0.6) | (np.abs(fore) > 0.42)
+            is_fitting = rng.random(count) < (3 + cells * rng.uniform(0.1, 0.5)) / count
+            powers = np.sqrt(powers) * np.where(is_fitting, 40, 1) * (1 + 2 * is_rail)
         powers *= 10 ** (self.contrast_db / 10) * cells / powers.sum()
         if rng.random() < 0.25:  # a corner reflector, whose sidelobes make a cross
             powers[0] += powers.sum() * log_uniform(rng, 0.3, 6) / max(1, cells / 60)

@@ -23,7 +23,7 @@ from sarship.simulation.sensor import Sensor
 from sarship.simulation.ships import SimulatedShip
 
 SIDE = 384
-_REAL_LAND_SHARE = 0.7
+_REAL_LAND_SHARE, _FAINT_SHARE = 0.7, 0.6
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,10 @@ def random_power(
         share = cv2.GaussianBlur(land.astype(np.float32), (0, 0), 0.7)
         power = power * (1 - share) + ashore * share + sensor.blur(quay_walls(land, rng)) * speckle
     lengths, contrasts = ((3, 42), (11, 36)) if coarse else ((8, 150), (13, 27))
-    ships = Fleet(lengths, contrasts, sensor, rng, real.hulls).afloat(land)
+    dotted = (0.25 if coarse else rng.choice([0, 0.4, 0.9])) if real.hulls else 0
+    if real.hulls and coarse and not land.any() and rng.random() < _FAINT_SHARE:
+        lengths, contrasts = (4, 20), (5, 14)
+    ships = Fleet(lengths, contrasts, sensor, rng, real.hulls, dotted).afloat(land)
     for ship in ships:
         ship.add_echo(power, whole, whole, sensor)
     return power, ships, sensor
