@@ -2,12 +2,13 @@
 
 usage: python tools/ship_model.py RUN SSDD
 
-The graph is int8 if that costs little on the run's validation images. The weights' matrices are
+The graph is int8 if that costs little on a tenth of the training split. The weights' matrices are
 stored in half precision, which keeps the wheel small.
 """
 
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import onnx
 from msgspec.structs import replace
@@ -18,7 +19,7 @@ from sarship.evaluation.metrics import measure
 from sarship.evaluation.predictions import predict
 from sarship.training.augmentation import Batches
 from sarship.training.examples import examples_in
-from sarship.training.export import CALIBRATION_CROPS, export, quantised, save_graph
+from sarship.training.export import CALIBRATION_CROPS, quantised, save_graph
 from sarship.training.mixture import with_chances
 from sarship.training.recipe import Recipe
 from sarship.training.run import Run, save_tensors
@@ -37,23 +38,12 @@ MOST_LOST_AP50 = 0.003
 def main(source: Run, ssdd: Path) -> None:
     (detector, info), recipe = source.load_weights(), Recipe.load(source.recipe)
     (shipped := Run(SHIPPED / info.architecture)).folder.mkdir(exist_ok=True)
-    shipped.recipe.write_bytes(recipe.changed(dataset="SSDD").as_toml())
+    folders = {name: Path(f).name for name in ("init", "land") if (f := getattr(recipe, name))}
+    shipped.recipe.write_bytes(recipe.changed(dataset="SSDD", **folders).as_toml())
 
-    recipe = recipe.changed(dataset=str(ssdd), simulated_images=0, augmentation={})
-    data, held_out = training_and_validation(recipe)
-    batches = Batches(*with_chances(examples_in(data, info), recipe, info.classes), recipe)
-    crops = batches.pictures(CALIBRATION_CROPS)
-
-    def validated() -> float:
-        found = predict(held_out, load_model(shipped.model))
-        return measure(held_out, found).average_precision["AP50"]
-
-    export(source, shipped.model, int8=False)
-    graph, in_float32 = onnx.load(shipped.model), validated()
-    save_graph(small := quantised(detector, crops), info, shipped.model)
-    in_int8 = validated()
-    print(f"Validation AP50: {in_float32:.2%} in float32, and {in_int8:.2%} in int8")
-    graph = small if in_float32 - in_int8 < MOST_LOST_AP50 else graph
+    graph = onnx.load(source.model)
+    if not detector.exports_int8:
+        graph = in_int8_if_as_good(graph, source, ssdd)
     save_graph(graph, info, shipped.model)
 
     reports = {s: evaluate(ssdd, shipped.model, split=s) for s in ("test", "test_inshore")}
@@ -62,6 +52,22 @@ def main(source: Run, ssdd: Path) -> None:
     weights = {name: w.half() if w.ndim > 1 else w for name, w in detector.state_dict().items()}
     save_tensors(shipped.weights, weights, info)
     print(figures)
+
+
+def in_int8_if_as_good(graph: onnx.ModelProto, source: Run, ssdd: Path) -> onnx.ModelProto:
+    (detector, info), recipe = source.load_weights(), Recipe(dataset=str(ssdd))
+    data, tenth = training_and_validation(recipe)
+    batches = Batches(*with_chances(examples_in(data, info), recipe, info.classes), recipe)
+    small = quantised(detector, batches.pictures(CALIBRATION_CROPS))
+
+    def score(candidate: onnx.ModelProto) -> float:
+        with TemporaryDirectory() as folder:
+            save_graph(candidate, info, path := Path(folder, "model.onnx"))
+            return measure(tenth, predict(tenth, load_model(path))).average_precision["AP50"]
+
+    in_float32, in_int8 = score(graph), score(small)
+    print(f"AP50: {in_float32:.2%} in float32, and {in_int8:.2%} in int8")
+    return small if in_float32 - in_int8 < MOST_LOST_AP50 else graph
 
 
 if __name__ == "__main__":

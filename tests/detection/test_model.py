@@ -1,9 +1,10 @@
 import onnx
 import pytest
 
-from sarship import SarshipError
+from sarship import SarshipError, detect
 from sarship.detection.model import SHIPPED, load_model
 from sarship.training.run import Run
+from tests.helpers import assert_finds
 
 
 @pytest.mark.parametrize(
@@ -28,3 +29,9 @@ def test_the_shipped_graph_is_int8_and_made_from_the_shipped_weights():
     graph = onnx.load(SHIPPED / "default/model.onnx").graph
     assert sum(tensor.data_type == onnx.TensorProto.INT8 for tensor in graph.initializer) > 15
     assert load_model().info == Run.named("default").load_weights()[1]
+
+
+def test_csef_net_is_shipped_with_its_figures_and_finds_ships(scene, amplitude):
+    info = load_model("csef-net").info
+    assert info == Run.named("csef-net").load_weights()[1] and "SSDD AP50" in info.figures
+    assert_finds(detect(amplitude, model="csef-net", pixel_size=10), scene.ships)

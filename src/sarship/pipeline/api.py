@@ -75,7 +75,7 @@ def detect(
     Args:
         inputs: A path, a URL, a Scene, a NumPy array, an xarray DataArray or an open rasterio
             dataset, or several. A folder stands for the scenes in it.
-        model: `default`, a run folder or an ONNX file.
+        model: `default`, `csef-net`, a run folder or an ONNX file.
         min_score: From 0 to 1. By default, the model's own threshold.
         units: `amplitude`, `power`, `db`, `complex` or `8-bit`. By default, told from the values.
         pixel_size: In metres. By default, from the georeferencing.
