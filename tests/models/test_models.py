@@ -38,5 +38,6 @@ def test_a_ship_between_cells_gets_them_and_a_shared_cell_has_one_owner():
     boxes = torch.cat([points - 6, points + 6], dim=1)[None]
     objects = targets([7, 7, 9, 9], [9, 9, 24, 23])
     chosen = assign(boxes, torch.full((1, 16, 1), 0.5), points, 8, objects)
-    assert set(chosen.objects.tolist()) == {0, 1}
-    assert len(set(chosen.cells.tolist())) == len(chosen.cells)
+    assert (chosen.quality > 0).any(dim=1).all()
+    cells = chosen.places[chosen.quality > 0]
+    assert len(cells.unique()) == len(cells)

@@ -132,34 +132,36 @@ def test_candidates_are_three_cells_of_each_anchor_that_fits():
     ]
     # 6 × 6 pixels, centred in the upper right of the cell at column 2, row 3: only 12 × 16 fits.
     box, first, second = torch.tensor([[20.0, 22, 26, 28]]), torch.tensor([0]), torch.tensor([1])
-    places = candidates(levels, Targets(first, box, first))
-    assert places.tolist() == [2 * 8 + 2, 3 * 8 + 2, 3 * 8 + 3]
-    assert torch.equal(candidates(levels, Targets(second, box, first)), places + 3 * (64 + 16 + 4))
+    places = [2 * 8 + 2, 3 * 8 + 2, 3 * 8 + 3]
+    for image in (first, second):
+        found = candidates(levels, Targets(image, box, first)).nonzero().tolist()
+        assert found == [[image, place] for place in places]
+
+
+def pairs(assignment):
+    objects, ranks = assignment.quality.nonzero(as_tuple=True)
+    return set(zip(objects.tolist(), assignment.places[objects, ranks].tolist(), strict=True))
 
 
 def test_an_object_takes_as_many_candidates_as_their_ious_sum_to():
-    boxes = torch.tensor([[0.0, 0, 10, 5], [0, 0, 10, 9], [0, 0, 10, 8], [50, 50, 52, 52]])
-    truths, zeros = torch.tensor([[0.0, 0, 10, 10], [50, 50, 60, 60]]), torch.zeros(4, dtype=int)
-    objects = Targets(zeros[:2], truths, zeros[:2])
-    chosen, owners = transport(zeros, boxes, torch.full((4, 1), 0.5), objects)
-    assert (chosen.tolist(), owners.tolist()) == ([1, 2, 3], [0, 0, 1])
+    boxes = torch.tensor([[[0.0, 0, 10, 5], [0, 0, 10, 9], [0, 0, 10, 8], [50, 50, 52, 52]]])
+    truths, zeros = torch.tensor([[0.0, 0, 10, 10], [50, 50, 60, 60]]), torch.zeros(2, dtype=int)
+    near, probabilities = torch.ones(1, 4, dtype=bool), torch.full((1, 4, 1), 0.5)
+    chosen = transport(near, boxes, probabilities, Targets(zeros, truths, zeros))
+    assert pairs(chosen) == {(0, 1), (0, 2), (1, 3)}
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_assigning_a_batch_is_assigning_each_of_its_images(seed):
     objects = random_targets(seed, images=3, count=12, classes=2)
-    guesses = random_targets(seed + 100, images=3, count=200, classes=2)
-    probabilities = torch.rand(200, 2)
-    together = transport(guesses.images, guesses.boxes, probabilities, objects)
-    apart = set()
-    for image in objects.images.unique():
-        ours, theirs = ((each.images == image).nonzero()[:, 0] for each in (guesses, objects))
-        own = Targets(*(part[theirs] for part in objects[:3]))
-        chosen, owners = transport(
-            guesses.images[ours], guesses.boxes[ours], probabilities[ours], own
-        )
-        apart |= set(zip(ours[chosen].tolist(), theirs[owners].tolist(), strict=True))
-    assert set(zip(*(side.tolist() for side in together), strict=True)) == apart
+    boxes = random_targets(seed + 100, images=1, count=300, classes=1).boxes.reshape(3, 100, 4)
+    predictions, apart = (torch.rand(3, 100) < 0.7, boxes, torch.rand(3, 100, 2)), set()
+    for image in objects.images.unique().tolist():
+        own = (objects.images == image).nonzero()[:, 0]
+        alone = Targets(0 * own, objects.boxes[own], objects.classes[own])
+        chosen = transport(*(part[image, None] for part in predictions), alone)
+        apart |= {(int(own[number]), 100 * image + place) for number, place in pairs(chosen)}
+    assert pairs(transport(*predictions, objects)) == apart
 
 
 def test_the_objectness_loss_does_not_shrink_with_the_crop():

@@ -20,9 +20,32 @@ def test_sgd_is_pytorchs(name):
     )
     for gradient in torch.randn(5, 12, 12):
         ours.weight.grad, theirs.weight.grad = gradient.clone(), gradient.clone()
-        optimiser.step(0.1)
+        optimiser.advance(0.1)
+        optimiser.step()
         reference.step()
     assert torch.allclose(ours.weight, theirs.weight, atol=1e-6)
+
+
+def test_muon_and_adamw_are_pytorchs():
+    torch.manual_seed(0)
+    ours = torch.nn.Sequential(*(torch.nn.Linear(*n) for n in ((12, 20), (12, 20), (20, 12))))
+    ours.output_layers = list
+    theirs, recipe = deepcopy(ours), Recipe()
+    optimiser = Optimiser(ours, recipe, torch.bfloat16)
+    matrices, biases = ([w for w in theirs.parameters() if w.ndim == n] for n in (2, 1))
+    references = (
+        torch.optim.Muon(matrices, 0.1, recipe.weight_decay, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(biases, 0.1, (recipe.momentum, 0.999), weight_decay=0),
+    )
+    for _ in range(5):
+        for one, other in zip(ours.parameters(), theirs.parameters(), strict=True):
+            one.grad = torch.randn_like(one)
+            other.grad = one.grad.clone()
+        optimiser.advance(0.1)
+        for each in (optimiser, *references):
+            each.step()
+    for one, other in zip(ours.parameters(), theirs.parameters(), strict=True):
+        assert torch.allclose(one, other, atol=0.02 if one.ndim > 1 else 1e-5)
 
 
 def test_the_papers_schedules():

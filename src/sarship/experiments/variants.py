@@ -12,8 +12,9 @@ from sarship.models.design import Design
 from sarship.models.registry import architecture
 from sarship.training.recipe import Recipe
 
-_NARROW_YOLO_RATE, _NARROW_YOLO_ANCHORS = 0.008, 0.6
-_NARROW_ANCHORS, _NARROW_CHANNELS = 0.5, 64
+_YOLO_RATES = {Budget.NARROW: 0.008, Budget.FAST: 0.004}
+_YOLO_DESIGN = {"anchor_scale": 0.6}
+_RETINA_DESIGN = {"anchor_scale": 0.5, "min_anchors": 8, "min_channels": 64}
 """These were chosen on validation data. Heads without batch norm diverge at the YOLOs' rate."""
 
 
@@ -39,16 +40,17 @@ class Variant:
         is_yolo = "neck" in settings
         paper = "csef-net" if is_yolo else "twc-net"
         base = Recipe.named(paper if budget is Budget.PAPER else budget.value)
-        design: dict[str, Any] = {}
-        if budget is Budget.NARROW and self.model != CONTROL.model:  # which is small already
-            design = base.design.as_dict()
-            if is_yolo:
-                base, design["anchor_scale"] = (
-                    base.changed(learning_rate=_NARROW_YOLO_RATE),
-                    _NARROW_YOLO_ANCHORS,
+        design: dict[str, Any] = base.design.as_dict()
+        if budget is not Budget.PAPER:
+            if self.model == CONTROL.model:  # which is small already
+                base, design = base.changed(learning_rate=Recipe().learning_rate), {}
+            elif is_yolo:
+                base, design = (
+                    base.changed(learning_rate=_YOLO_RATES[budget]),
+                    design | _YOLO_DESIGN,
                 )
-            elif "anchor_scale" in settings:
-                design |= {"anchor_scale": _NARROW_ANCHORS, "min_channels": _NARROW_CHANNELS}
+            elif settings.issuperset(_RETINA_DESIGN):
+                design |= _RETINA_DESIGN
         changes = json.loads(self.changes)
         design |= self.design.as_dict() | changes.pop("design", {})
         augmentation = msgspec.to_builtins(base.augmentation) | changes.pop("augmentation", {})

@@ -10,9 +10,13 @@ def cell_grid(features: Tensor) -> Tensor:
     return torch.stack(torch.meshgrid(cols, rows, indexing="xy"), dim=-1)
 
 
+def full_precision(features: Tensor) -> torch.autocast:
+    """Turns mixed precision off where these are: bfloat16 is too coarse for boxes."""
+    return torch.autocast("cuda" if features.is_cuda else "cpu", enabled=False)
+
+
 def in_float32(layer: nn.Module, features: Tensor) -> Tensor:
-    """Apply a layer without mixed precision: bfloat16 is too coarse for boxes."""
-    with torch.autocast("cuda" if features.is_cuda else "cpu", enabled=False):
+    with full_precision(features):
         result: Tensor = layer(features.float())
     return result
 

@@ -22,7 +22,7 @@ _BOX_WEIGHT = 7.5
 
 class Compact(Detector):
     usual_recipe: ClassVar[dict[str, Any]] = {}
-    exports_int8 = is_augmented = True
+    exports_int8 = is_augmented = has_fixed_shapes = True
 
     def __init__(self, classes: int, design: Design) -> None:
         super().__init__()
@@ -52,10 +52,9 @@ class Compact(Detector):
 
     def losses(self, images: Tensor, targets: Targets) -> dict[str, Tensor]:
         boxes, logits, points = self._decoded(*self.levels(images))
-        objects, cells, quality = assign(boxes, logits.sigmoid(), points, STRIDE, targets)
-        chosen = targets.images[objects], cells
-        wanted = torch.zeros_like(logits).index_put((*chosen, targets.classes[objects]), quality)
-        misfit = distance_iou_loss(boxes[chosen], targets.boxes[objects])
+        chosen = assign(boxes, logits.sigmoid(), points, STRIDE, targets)
+        wanted, quality = chosen.scores(logits, targets.classes), chosen.quality
+        misfit = distance_iou_loss(boxes.flatten(0, 1)[chosen.places], targets.boxes[:, None])
         total = quality.sum().clamp(min=1)
         counted = targets.known_at(points)[..., None]
         return {

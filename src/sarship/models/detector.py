@@ -5,13 +5,14 @@ from typing import Any, ClassVar, NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
 
 class Targets(NamedTuple):
     """All G objects of a batch."""
 
     images: Tensor
-    """(G,): which image each is in."""
+    """(G,): which image each is in, or −1 for padding."""
     boxes: Tensor
     """(G, 4): xmin, ymin, xmax, ymax in pixels."""
     classes: Tensor
@@ -27,12 +28,26 @@ class Targets(NamedTuple):
         x, y = points.long().unbind(-1)
         return self.known[:, y.clamp(0, height - 1), x.clamp(0, width - 1)].to(points.dtype)
 
+    def padded(self, count: int) -> "Targets":
+        """With `count` objects, of which those that are added are in no image."""
+        more = count - len(self.images)
+        boxes = pad(self.boxes, (0, 0, 0, more), value=-1)
+        boxes[len(self.images) :, :2] = -2
+        images, classes = pad(self.images, (0, more), value=-1), pad(self.classes, (0, more))
+        return Targets(images, boxes, classes, self.known)
+
     def to(self, device: torch.device) -> "Targets":
         parts: list[Any] = [p if p is None else p.to(device, non_blocking=True) for p in self]
         return Targets(*parts)
 
 
 class Trainable(nn.Module, ABC):
+    has_fixed_shapes: ClassVar[bool] = False
+    """Whether `losses` takes padded targets, and has no shape or branch that depends on a value.
+
+    On a GPU, a whole step of such a network is recorded once as a CUDA graph, and then replayed.
+    """
+
     @abstractmethod
     def losses(self, images: Tensor, targets: Targets) -> dict[str, Tensor]:
         """The named terms whose sum training lowers, for images (B, 1, H, W) in 0 to 1."""

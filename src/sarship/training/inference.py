@@ -1,6 +1,7 @@
 """Running a detector in PyTorch, as detection would run its export."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 import torch
 
@@ -9,6 +10,9 @@ from sarship.detection.model import Model, ModelInfo
 from sarship.models.detector import Detector
 from sarship.training.learner import choose_device
 from sarship.training.run import Run
+
+_GPU = ThreadPoolExecutor(1)
+"""cuDNN plans each shape of picture anew on every thread, which takes longer than running it."""
 
 
 def as_model(detector: Detector, info: ModelInfo) -> Model:
@@ -23,7 +27,7 @@ def in_numpy(detector: Detector) -> Callable[[Picture], list[Pixels]]:
     def run(images: Picture) -> list[Pixels]:
         return [output.cpu().numpy() for output in detector(torch.from_numpy(images).to(device))]
 
-    return run
+    return (lambda images: _GPU.submit(run, images).result()) if device.type == "cuda" else run
 
 
 def on_device(run: Run, device: str | None) -> Model:

@@ -1,5 +1,6 @@
 """A network with everything that changes as it learns."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from copy import deepcopy
@@ -12,6 +13,7 @@ from sarship.errors import SarshipError
 from sarship.models.detector import Targets, Trainable, to_unit_range
 from sarship.training.optimiser import Optimiser, learning_rate
 from sarship.training.recipe import Recipe
+from sarship.training.replay import Replayed
 
 Network = TypeVar("Network", bound=Trainable)
 _MAX_GRADIENT_NORM = 10.0
@@ -58,7 +60,11 @@ class Learner(nn.Module, Generic[Network]):
         pairs = zip(
             self.average.state_dict().values(), self.live.state_dict().values(), strict=True
         )
-        self._averaged = [(slow, fast) for slow, fast in pairs if slow.is_floating_point()]
+        averaged = [(slow, fast) for slow, fast in pairs if slow.is_floating_point()]
+        self._slow, self._fast = zip(*averaged, strict=True)
+        self._pull = torch.zeros((), device=device)
+        is_replayed = device.type == "cuda" and network.has_fixed_shapes
+        self._replayed = Replayed(self._update, device) if is_replayed else None
 
     @property
     def steps(self) -> int:
@@ -66,24 +72,28 @@ class Learner(nn.Module, Generic[Network]):
 
     def step(self, images: Tensor, targets: Targets, progress: float) -> dict[str, float]:
         """Learn from one batch, `progress` of the way through the run. Returns the losses."""
-        images = to_unit_range(images.to(self._device, non_blocking=True))
-        targets = targets.to(self._device)
-        with (
-            torch.autocast(self._device.type, torch.bfloat16, enabled=self._mixed),
-            nullcontext() if self.steps else _adopting_statistics(self.live),
-        ):
-            losses = self.live.losses(images.to(memory_format=torch.channels_last), targets)
+        self.optimiser.advance(learning_rate(self._recipe, progress))
+        self._pull.fill_(min(1.0, 1 / (_AVERAGED_SHARE * self.steps)))
+        with _adopting_statistics(self.live) if self.steps == 1 else nullcontext():
+            terms = (self._replayed or self._update)(images, targets)
+        losses = dict(zip(terms, torch.stack(list(terms.values())).tolist(), strict=True))
         for name, loss in losses.items():
-            if not loss.isfinite():
+            if not math.isfinite(loss):
                 raise SarshipError(
-                    f"the {name} loss became {loss.item()} at step {self.steps}; "
-                    "try a lower learning_rate"
+                    f"the {name} loss became {loss} at step {self.steps}; try a lower learning_rate"
                 )
+        return losses
+
+    def _update(self, images: Tensor, targets: Targets) -> dict[str, Tensor]:
+        images = to_unit_range(images.to(self._device, non_blocking=True))
+        with torch.autocast(self._device.type, torch.bfloat16, enabled=self._mixed):
+            losses = self.live.losses(
+                images.to(memory_format=torch.channels_last), targets.to(self._device)
+            )
         self.live.zero_grad()
         torch.autograd.backward(list(losses.values()))
         nn.utils.clip_grad_norm_(self.live.parameters(), _MAX_GRADIENT_NORM, foreach=True)
-        self.optimiser.step(learning_rate(self._recipe, progress))
-        pull = min(1.0, 1 / (_AVERAGED_SHARE * self.steps))
-        for slow, fast in self._averaged:
-            slow.lerp_(fast, pull)
-        return {name: loss.item() for name, loss in losses.items()}
+        self.optimiser.step()
+        gaps = torch._foreach_sub(self._fast, self._slow)
+        torch._foreach_add_(self._slow, torch._foreach_mul(gaps, self._pull))
+        return {name: loss.detach() for name, loss in losses.items()}

@@ -91,7 +91,10 @@ class Training:
         )
         self.learner: Learner[Detector] = Learner(detector, recipe, self.device)
         self.examples = examples_in(self.data, self.info)
-        self.batches = Batches(*with_chances(self.examples, recipe, self.data.classes), recipe)
+        # On a CPU, loader processes would only take cores from the model.
+        self._workers = min(core_count() - 1, _MAX_LOADERS) if self.device.type == "cuda" else 0
+        mixture = with_chances(self.examples, recipe, self.data.classes, self._workers)
+        self.batches = Batches(*mixture, recipe)
         self.steps_per_epoch = max(1.0, len(self.examples) / recipe.batch_size)
         self.seconds = self._seconds_validating = 0.0
         self.log: list[LogRow] = []
@@ -164,9 +167,7 @@ class Training:
         self.seconds, self.log = history.seconds, history.log
 
     def _batches(self) -> Iterator[tuple[Tensor, Targets]]:
-        # On a CPU, loader processes would only take cores from the model.
-        workers = min(core_count() - 1, _MAX_LOADERS) if self.device.type == "cuda" else 0
-        steps = itertools.count(self.learner.steps)
+        steps, workers = itertools.count(self.learner.steps), self._workers
         yield from DataLoader(
             self.batches, None, sampler=steps, num_workers=workers, pin_memory=workers > 0
         )

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from torch.utils.data import DataLoader, Dataset
 
 from sarship.arrays import Floats
 from sarship.boxes import centres, merge
@@ -23,15 +24,20 @@ _SHORTEST_HULL, _REAL_WATER_SHARE, _TEMPTING = 14, 0.25, 0.06
 
 
 def with_chances(
-    examples: list[Example], recipe: Recipe, classes: Sequence[str]
+    examples: list[Example], recipe: Recipe, classes: Sequence[str], workers: int = 0
 ) -> tuple[list[Example], Floats]:
+    """`workers` is how many other processes compose scenes."""
+    if recipe.simulated_images and len(classes) > 1:
+        raise SarshipError("simulated ships have no class: with several, set simulated_images = 0")
     counts = np.array([max(1.0, len(example.classes)) for example in examples])
     weights = counts**recipe.augmentation.crowd_exponent
     weights[[example.is_cluttered() for example in examples]] *= recipe.augmentation.clutter_weight
     weights /= weights.sum()
 
     lands = _land(Path(recipe.land)) if recipe.land else []
-    composed = _composed(examples, weights, lands, recipe, classes)
+    composed = list(
+        DataLoader(_Composed(examples, weights, lands, recipe), None, num_workers=workers)
+    )
     sizes = np.array([land.picture.size / 2**17 + len(land.spots) for land in lands])
     others = np.concatenate(
         [
@@ -53,30 +59,27 @@ def _land(folder: Path) -> list[Example]:
     return found
 
 
-def _composed(
-    examples: list[Example],
-    chances: Floats,
-    lands: list[Example],
-    recipe: Recipe,
-    classes: Sequence[str],
-) -> list[Example]:
-    if recipe.simulated_images and len(classes) > 1:
-        raise SarshipError("simulated ships have no class: with several, set simulated_images = 0")
-    hulls = hulls_of(examples) if recipe.pasted_ships else []
-    materials, composed = Materials(hulls, [land.picture for land in lands]), []
-    for number in range(recipe.simulated_images):
-        rng = np.random.default_rng([recipe.seed, number])
+class _Composed(Dataset[Example]):
+    def __init__(
+        self, examples: list[Example], chances: Floats, lands: list[Example], recipe: Recipe
+    ) -> None:
+        self._examples, self._chances, self._recipe = examples, chances, recipe
+        hulls = hulls_of(examples) if recipe.pasted_ships else []
+        self._materials = Materials(hulls, [land.picture for land in lands])
+
+    def __len__(self) -> int:
+        return self._recipe.simulated_images
+
+    def __getitem__(self, number: int) -> Example:
+        rng, hulls = np.random.default_rng([self._recipe.seed, number]), self._materials.hulls
         if hulls and rng.random() < _REAL_WATER_SHARE:
-            real = examples[rng.choice(len(examples), p=chances)]
+            real = self._examples[rng.choice(len(self._examples), p=self._chances)]
             picture, outlines = with_more_ships(real.picture, list(real.outlines), hulls, rng)
             outlines += list(real.outlines)
         else:
-            real, (picture, outlines) = None, random_tile(rng, materials)
-        labels = [Label.outlined(classes[0], outline) for outline in outlines]
-        composed.append(
-            replace(Example.of(picture, labels, classes), known=real.known if real else None)
-        )
-    return composed
+            real, (picture, outlines) = None, random_tile(rng, self._materials)
+        labels = [Label.outlined("ship", outline) for outline in outlines]
+        return replace(Example.of(picture, labels, ["ship"]), known=real.known if real else None)
 
 
 def hulls_of(examples: list[Example]) -> list[Hull]:

@@ -28,21 +28,23 @@ class Anchors(AnchorGenerator):  # type: ignore[misc]
     ) -> None:
         """`shapes` are each level's anchors (A, 4) round the origin."""
         super().__init__()
-        self.strides, self.shapes, self.offset = strides, shapes, 0.5 if centred else 0
+        self.strides, self.offset = strides, 0.5 if centred else 0
+        self.counts = [len(each) for each in shapes]
+        self.register_buffer("shapes", torch.cat(list(shapes)), persistent=False)
 
     @classmethod
     def of_sizes(cls, strides: Sequence[int], sizes: Sequence[tuple[int, ...]]) -> "Anchors":
         return cls(strides, AnchorGenerator(sizes, [(0.5, 1.0, 2.0)] * len(sizes)).cell_anchors)
 
     def num_anchors_per_location(self) -> list[int]:
-        return [len(shapes) for shapes in self.shapes]
+        return self.counts
 
     def over(self, levels: Sequence[Tensor]) -> Tensor:
         """All N anchors (N, 4), in the order of the heads' outputs."""
-        anchors = []
-        for level, stride, shapes in zip(levels, self.strides, self.shapes, strict=True):
+        anchors, by_level = [], self.shapes.to(levels[0].device).split(self.counts)
+        for level, stride, shapes in zip(levels, self.strides, by_level, strict=True):
             points = (cell_grid(level).reshape(-1, 1, 2) + self.offset) * stride
-            anchors.append((points.repeat(1, 1, 2) + shapes.to(level.device)).reshape(-1, 4))
+            anchors.append((points.repeat(1, 1, 2) + shapes).reshape(-1, 4))
         return torch.cat(anchors)
 
     def forward(self, images: ImageList, levels: list[Tensor]) -> list[Tensor]:

@@ -11,9 +11,10 @@ from torchvision.ops.feature_pyramid_network import LastLevelP6P7
 
 from sarship.models.anchored.adapter import Anchors, OneStage
 from sarship.models.anchored.resnet import Pyramid
+from sarship.models.assignment import greatest, places_of, winning
 from sarship.models.design import Design
 from sarship.models.detector import Targets
-from sarship.models.losses import centre
+from sarship.models.losses import centre, size
 
 BACKGROUND, IGNORED = -1, -2
 _STRIDES = (8, 16, 32, 64, 128)
@@ -24,6 +25,7 @@ class RetinaHeads(OneStage):
     """Nine anchors a cell, on a backbone that gives five maps at strides 8 to 128."""
 
     settings = OneStage.settings | {"anchor_scale", "min_anchors"}
+    has_fixed_shapes = True
 
     def __init__(self, backbone: nn.Module, classes: int, design: Design) -> None:
         octave = [4 * (design.anchor_scale or 1) * 2 ** (step / 3) for step in range(3)]
@@ -51,18 +53,20 @@ class RetinaHeads(OneStage):
         self, logits: Tensor, offsets: Tensor, anchors: Tensor, targets: Targets
     ) -> dict[str, Tensor]:
         """For logits (B, N, C) and offsets (B, N, 4) at anchors (N, 4)."""
+        targets = targets.padded(max(1, len(targets.images)))  # for the background to index
         owners = match(anchors, targets, len(logits), self.min_anchors)
-        chosen = (owners >= 0).nonzero(as_tuple=True)
-        objects = owners[chosen]
-        names = one_hot(targets.classes[objects], logits.shape[2]).float()
-        focal = sigmoid_focal_loss(logits, torch.zeros_like(logits).index_put(chosen, names))
-        wanted = self.network.box_coder.encode_single(targets.boxes[objects], anchors[chosen[1]])
+        chosen, objects = (owners >= 0)[..., None], owners.clamp(min=0)
+        names = one_hot(targets.classes[objects], logits.shape[2]) * chosen
+        focal = sigmoid_focal_loss(logits, names.float())
+        truths = targets.boxes[objects]
+        moved, grown = centre(truths) - centre(anchors), size(truths) / size(anchors)
+        wanted = torch.cat([moved / size(anchors), grown.log()], dim=-1)
         # Over the batch, not each image: an empty crop would count as much as a crowded one.
-        total = max(1, len(objects))
+        total = chosen.sum().clamp(min=1)
         counted = (owners != IGNORED) * targets.known_at(centre(anchors))
         return {
             "classification": (focal.sum(-1) * counted).sum() / total,
-            "bbox_regression": self.box_loss(offsets[chosen] - wanted).sum() / total,
+            "bbox_regression": (self.box_loss(offsets - wanted) * chosen).sum() / total,
         }
 
 
@@ -72,16 +76,13 @@ def match(anchors: Tensor, targets: Targets, batch_size: int, fewest: int = 1) -
 
     Each object also gets its `fewest` best anchors and any as good, however poor they are.
     """
-    overlap = box_iou(targets.boxes, anchors)
+    overlap = box_iou(targets.boxes, anchors) * (targets.images[:, None] >= 0)
     is_best = (overlap >= overlap.topk(fewest).values[:, -1:]) & (overlap > 0)
-    objects, places = ((overlap >= _IGNORED_IOU) | is_best).nonzero(as_tuple=True)
-    claims, slots = overlap[objects, places], targets.images[objects] * len(anchors) + places
-    strongest = claims.new_zeros(batch_size * len(anchors)).scatter_reduce(0, slots, claims, "amax")
-    won = claims == strongest[slots]
-    owners = torch.full_like(strongest, BACKGROUND, dtype=torch.int64)
-    owners[slots[won]] = objects[won]
-    learnt = strongest >= _MATCHED_IOU
-    learnt[slots[is_best[objects, places]]] = True
+    objects, indices = (torch.arange(n, device=anchors.device) for n in overlap.shape)
+    places, count = places_of(targets, indices, len(anchors)), batch_size * len(anchors)
+    won = winning(overlap * ((overlap >= _IGNORED_IOU) | is_best), places, count)
+    owners = greatest(won * (objects[:, None] - BACKGROUND), places, count) + BACKGROUND
+    learnt = greatest(((overlap >= _MATCHED_IOU) | is_best).float(), places, count) > 0
     return owners.masked_fill((owners >= 0) & ~learnt, IGNORED).reshape(batch_size, -1)
 
 

@@ -83,17 +83,20 @@ class BoxLoss(nn.Module):
         self.register_buffer("mean_iou_loss", torch.ones(()))
         self.register_buffer("steps", torch.zeros((), dtype=torch.int64))
 
-    def forward(self, boxes: Tensor, truths: Tensor) -> Tensor:
+    def forward(self, boxes: Tensor, truths: Tensor, counted: Tensor | None = None) -> Tensor:
+        """`counted` (N,) says which pairs go into WIoU's running mean, if not all do."""
         overlap_loss: Tensor = self._overlap_loss(boxes, truths)
         if self.name in ("wiou2", "wiou3"):
-            overlap_loss = self._focus(boxes, truths) * overlap_loss
+            overlap_loss = self._focus(boxes, truths, counted) * overlap_loss
         return self.nwd_weight * nwd_loss(boxes, truths) + (1 - self.nwd_weight) * overlap_loss
 
-    def _focus(self, boxes: Tensor, truths: Tensor) -> Tensor:
+    def _focus(self, boxes: Tensor, truths: Tensor, counted: Tensor | None) -> Tensor:
         iou_loss = (1 - iou(boxes, truths)).detach().clamp(min=0)
-        if self.training and len(boxes):
-            self.steps += 1
-            self.mean_iou_loss.lerp_(iou_loss.mean(), 1 / (1 + _MEAN_SHARE * self.steps))
+        if self.training:
+            counted = torch.ones_like(iou_loss) if counted is None else counted
+            self.steps += counted.any()
+            mean = (iou_loss * counted).sum() / counted.sum().clamp(min=1)
+            self.mean_iou_loss.lerp_(mean, counted.any() / (1 + _MEAN_SHARE * self.steps))
         beta = iou_loss / (self.mean_iou_loss + EPSILON)  # (22)
         if self.name == "wiou2":
             return beta**_WIOU_GAMMA  # (21)

@@ -1,12 +1,16 @@
 """The whole network (figure 1). A Design picks the backbone, the neck and the loss."""
 
+from collections.abc import Iterable
+
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, one_hot
 
+from sarship.models.assignment import greatest
+from sarship.models.blocks import full_precision
 from sarship.models.design import Design
 from sarship.models.detector import Detector, Targets
-from sarship.models.losses import centre, iou
+from sarship.models.losses import centre
 from sarship.models.yolo.assignment import candidates, transport
 from sarship.models.yolo.backbone import Backbone
 from sarship.models.yolo.box_loss import BoxLoss
@@ -20,6 +24,7 @@ _NOMINAL_CLASSES = 80
 
 class Yolo(Detector):
     settings = frozenset(Design.__struct_fields__) - {"min_anchors"}
+    has_fixed_shapes = True
 
     def __init__(self, classes: int, design: Design) -> None:
         super().__init__()
@@ -42,32 +47,36 @@ class Yolo(Detector):
 
     def losses(self, images: Tensor, targets: Targets) -> dict[str, Tensor]:
         levels = self._predicted(self.levels(images))
-        with torch.autocast(images.device.type, enabled=False):
+        with full_precision(images):
             boxes, objectness, classes = _flattened(levels)
             probabilities = self._probabilities(objectness, classes)
-            places, objects = _assigned(levels, boxes, probabilities, targets)
-            chosen = targets.images[objects], places
+            chosen = transport(candidates(levels, targets), boxes, probabilities, targets)
+            places, kept = chosen.places.flatten(), chosen.quality.flatten() > 0
 
             # Each level's terms are means over that level, however many predictions it has.
-            counts = torch.tensor([level.objectness[0].numel() for level in levels]).to(places)
-            level_of = torch.repeat_interleave(counts)
-            shares = 1 / torch.bincount(level_of[places], minlength=len(levels))[level_of[places]]
-            everywhere = (boxes.new_tensor(_LEVEL_WEIGHTS) / counts)[level_of] / len(images)
+            counts = [level.objectness[0].numel() for level in levels]
+            level_of = _repeated(range(len(levels)), counts, places)[places % boxes.shape[1]]
+            learning = boxes.new_zeros(len(levels)).index_add(0, level_of, kept.float())
+            shares = kept / learning.clamp(min=1)[level_of]
+            weights = [each / count for each, count in zip(_LEVEL_WEIGHTS, counts, strict=True)]
+            everywhere = _repeated(weights, counts, boxes) / len(images)
             everywhere = everywhere * targets.known_at(centre(boxes[0].detach()))
 
-            truths = targets.boxes[objects]
-            quality = iou(boxes[chosen].detach(), truths)
-            wanted = torch.zeros_like(objectness).index_put(chosen, quality)
+            wanted = greatest(chosen.quality, places, objectness.numel()).view_as(objectness)
             missed = binary_cross_entropy_with_logits(
                 objectness, wanted, everywhere, reduction="sum"
             )
+            objects = torch.arange(len(places), device=places.device) // chosen.places.shape[1]
+            misfit = self.box_loss(boxes.flatten(0, 1)[places], targets.boxes[objects], kept)
             losses = {
-                "box": _BOX_WEIGHT * (self.box_loss(boxes[chosen], truths) * shares).sum(),
+                "box": _BOX_WEIGHT * (misfit * shares).sum(),
                 "object": _OBJECT_WEIGHT * missed,
             }
             if self.classes > 1:
                 names = one_hot(targets.classes[objects], self.classes).float()
-                wrong = binary_cross_entropy_with_logits(classes[chosen], names, reduction="none")
+                wrong = binary_cross_entropy_with_logits(
+                    classes.flatten(0, 1)[places], names, reduction="none"
+                )
                 losses["class"] = _CLASS_WEIGHT / _NOMINAL_CLASSES * (wrong.sum(-1) * shares).sum()
         # YOLOv7's learning rate is for a sum over the batch.
         return {name: len(images) * loss for name, loss in losses.items()}
@@ -90,12 +99,6 @@ def _flattened(levels: list[Level]) -> tuple[Tensor, Tensor, Tensor]:
     )
 
 
-def _assigned(
-    levels: list[Level], boxes: Tensor, probabilities: Tensor, targets: Targets
-) -> tuple[Tensor, Tensor]:
-    """Places among the N predictions, and the object that each is to learn."""
-    near = candidates(levels, targets)
-    images, places = near // boxes.shape[1], near % boxes.shape[1]
-    predicted = boxes[images, places], probabilities[images, places]
-    chosen, objects = transport(images, *predicted, targets)
-    return places[chosen], objects
+def _repeated(values: Iterable[float], counts: list[int], like: Tensor) -> Tensor:
+    """Each level's value, once for each of its predictions."""
+    return torch.cat([like.new_full((n,), each) for each, n in zip(values, counts, strict=True)])
