@@ -59,11 +59,16 @@ if __name__ == "__main__":
         turbines, among, beside = turbines + found[0], among + found[1], beside + found[2]
     for apart_m in (250, 400, 600, 900) * 15:
         fleets += called_ships([(fleet(rng, 200, apart_m), boats)], rng)[0]
+    berths, anchored = np.argwhere(np.ones((12, 12))), []
+    for apart_m in (500, 700, 900, 1200):
+        places = berths * apart_m + rng.normal(0, 0.05 * apart_m, berths.shape)
+        anchored += called_ships([(places, ships)], rng)[0]
     shares = {
         "Turbines": turbines,
         "Ships among them": among,
         "Boats beside a farm": beside,
         "Boats in fleets": fleets,
+        "Ships at berths in even rows": anchored,
     }
     rows = [[name, len(own), f"{np.mean(own):.1%}"] for name, own in shares.items()]
     print_table([["", "Detected", "Called ships"], *rows])

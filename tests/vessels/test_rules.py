@@ -11,7 +11,7 @@ import shapely
 from rasterio import warp
 
 import sarship
-from benchmarks import wind_farms
+from benchmarks import hard, wind_farms
 from sarship.detection.model import Model, load_model
 from sarship.detection.search import Search
 from sarship.imagery.annotation import parse_annotation
@@ -69,6 +69,15 @@ def test_curved_rows_are_a_farm_and_boats_fishing_beside_it_are_not():
     assert rejected[: len(row)].mean() >= 0.9 and rejected[len(row) :].mean() <= 0.1
 
 
+def test_ships_at_berths_in_rows_are_no_farm_though_one_is_in_the_same_scene():
+    rng, grid = np.random.default_rng(0), 900.0 * np.argwhere(np.ones((8, 8, 1)))
+    places = np.vstack([grid, grid + np.array([20_000, 0, 0])])
+    lengths = np.append(rng.normal(80, 8, 64), rng.uniform(70, 150, 64))
+    decibels = np.append(rng.normal(0, 2, 64), rng.normal(0, 6, 64))
+    turbines, ships = are_turbines(places, lengths, decibels).reshape(2, -1)
+    assert turbines.mean() > 0.95 and not ships.any()
+
+
 def test_a_lone_band_and_a_projected_one_lose_their_ghosts(job, tmp_path):
     band = shutil.copy(next(job["inputs"].glob("measurement/*-vh-*")), tmp_path / "band.tif")
     with rasterio.open(band) as raster:
@@ -111,6 +120,12 @@ def test_headings_and_ghost_distances_against_real_products(ending):
         assert band.geometry.ghost_offset(rows, cols)[0] == pytest.approx(
             seconds / band.geometry.line_interval, rel=0.006
         )
+
+
+@needs_shared
+def test_real_hulls_alongside_are_found_and_flagged():
+    found, flagged, lone = hard.hulls_alongside("default")
+    assert found > 0.99 and flagged >= 0.7 and lone <= 0.03
 
 
 def test_hulls_alongside_are_flagged_and_lone_ones_are_not():

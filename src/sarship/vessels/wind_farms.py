@@ -28,6 +28,8 @@ _TWINS, _UNKNOWN = 3, 50
 _WEIGHTS, _DOUBTED = np.array([1.69, 0.71, 1.8, 3.38]), 0.6
 """Of what `_doubts` gives, by logistic regression on half of the benchmark's farms."""
 _SUPPORT = 0.5
+_TWIN_SHARE, _MOST_SPREAD, _USUAL_M = 0.12, 2, 100
+"""Most turbines have this share of their farm within so many times _ALIKE, and are no longer."""
 _WIDEST_BOX_M = 260
 
 
@@ -43,7 +45,8 @@ def are_turbines(places: Floats, lengths: Floats, decibels: Floats) -> Mask:
     small = small[np.bincount(crowded, minlength=len(small)) <= 2]  # itself, and one service boat
     near, metres = _nearest(places[small])
     is_there = np.isfinite(metres)
-    unlike = _unlike(np.column_stack([decibels, np.log(lengths)])[small], near, metres)
+    looks = np.column_stack([decibels, np.log(lengths)])[small] / _ALIKE
+    unlike = _unlike(looks, near, metres)
 
     in_farm = _row_odds(places[small], near, metres) > _PAST_CHANCE
     for _ in range(_STEPS):
@@ -51,7 +54,27 @@ def are_turbines(places: Floats, lengths: Floats, decibels: Floats) -> Mask:
     fits = in_farm & (_doubts(places[small], unlike, near, metres) @ _WEIGHTS < _DOUBTED)
     # Some boats of any fleet fit by chance, but in a farm most targets do.
     support = (fits[near] & is_there).sum(axis=1) >= _SUPPORT * is_there.sum(axis=1)
-    return np.isin(np.arange(len(places)), small[fits & support])
+    fits, groups = fits & support, _groups(near)
+    for group in np.unique(groups[fits]):
+        members = fits & (groups == group)
+        fits[members] = _is_of_a_kind(looks[members], lengths[small][members])
+    return np.isin(np.arange(len(places)), small[fits])
+
+
+def _groups(near: Ints) -> Ints:
+    """A number for each, which it shares with all that a chain of neighbours joins it to."""
+    groups = np.arange(len(near))
+    while (groups[near] != groups[:, None]).any():
+        groups = np.minimum(groups, groups[near].min(axis=1))
+        np.minimum.at(groups, near, groups[:, None].copy())
+    return groups
+
+
+def _is_of_a_kind(looks: Floats, lengths: Floats) -> bool:
+    """An anchorage's berths may be in rows as well, but its ships differ, and are longer."""
+    apart = np.linalg.norm(looks[:, None] - looks, axis=2)
+    spread = np.median(np.quantile(apart, _TWIN_SHARE, axis=1, method="higher"))
+    return bool(spread * max(1, np.median(lengths) / _USUAL_M) ** 2 < _MOST_SPREAD)
 
 
 def _doubts(places: Floats, unlike: Floats, near: Ints, metres: Floats) -> Floats:
@@ -79,7 +102,7 @@ def _nearest(places: Floats) -> tuple[Ints, Floats]:
 
 def _unlike(looks: Floats, near: Ints, metres: Floats) -> Floats:
     """How far each is from the neighbours most like it. A farm may have several kinds."""
-    apart = np.square((looks[near] - looks[:, None]) / _ALIKE).sum(axis=2)
+    apart = np.square(looks[near] - looks[:, None]).sum(axis=2)
     closest = np.sort(np.where(np.isfinite(metres), apart, _UNKNOWN), axis=1)[:, :_TWINS]
     return np.asarray(np.log1p(closest.mean(axis=1)))
 
