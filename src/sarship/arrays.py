@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.floating[Any]]
-Ints = NDArray[np.integer[Any]]
-Mask = NDArray[np.bool_]
-Pixels = NDArray[Any]
+type Floats = NDArray[np.floating[Any]]
+type Ints = NDArray[np.integer[Any]]
+type Mask = NDArray[np.bool_]
+type Pixels = NDArray[Any]
 """(height, width) values of any type."""
-Picture = NDArray[np.uint8]
+type Picture = NDArray[np.uint8]
 """(height, width) grey levels, as a network sees them."""
 _SQUARE = np.ones((3, 3), np.uint8)
 

@@ -5,17 +5,17 @@ Coordinates are continuous: the top left corner of the top left pixel is (0, 0).
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 
 from sarship.arrays import Floats, Ints, Mask
 
-XYXY: TypeAlias = Floats
+type XYXY = Floats
 """(N, 4): xmin, ymin, xmax, ymax. The only convention used between modules."""
-XYWH: TypeAlias = Floats
+type XYWH = Floats
 """(N, 4): xmin, ymin, width, height, as COCO files have it."""
-Outline: TypeAlias = Floats
+type Outline = Floats
 """(K, 2): the x and y of a polygon's corners."""
 
 
@@ -90,7 +90,7 @@ class Detections:
         return type(self)(self.boxes[which], self.scores[which], self.classes[which])
 
     @classmethod
-    def join(cls, parts: Sequence["Detections"]) -> Self:
+    def join(cls, parts: Sequence[Detections]) -> Self:
         parts = [cls(), *parts]
         return cls(
             np.concatenate([part.boxes for part in parts]),

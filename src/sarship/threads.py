@@ -4,11 +4,8 @@ import os
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
 
 import cv2
-
-T = TypeVar("T")
 
 
 def core_count() -> int:
@@ -28,7 +25,7 @@ def pool(threads: int) -> Iterator[Executor]:
         cv2.setNumThreads(opencv_threads)
 
 
-def ahead(items: Iterator[T]) -> Iterator[T]:
+def ahead[T](items: Iterator[T]) -> Iterator[T]:
     """The same items, each made on another thread while the last is in use."""
     with ThreadPoolExecutor(1) as maker:
         coming = maker.submit(next, items, None)

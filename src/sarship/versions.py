@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -18,9 +18,6 @@ class Versioned(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields
     format_version: int = 1
 
 
-T = TypeVar("T", bound=Versioned)
-
-
 def check_version(version: object, newest: int, file: Path) -> None:
     if not isinstance(version, int | None):
         raise SarshipError(f"{file}: its format version is {version!r}, which is not a number")
@@ -28,7 +25,9 @@ def check_version(version: object, newest: int, file: Path) -> None:
         raise SarshipError(f"{file}: format {version} is from a newer sarship; upgrade it")
 
 
-def decode_versioned(text: str, kind: type[T], file: Path, decode: Callable[[str], Any]) -> T:
+def decode_versioned[T: Versioned](
+    text: str, kind: type[T], file: Path, decode: Callable[[str], Any]
+) -> T:
     newest = next(f.default for f in msgspec.structs.fields(kind) if f.name == "format_version")
     with blaming(file, msgspec.DecodeError):
         fields = msgspec.convert(decode(text), dict[str, Any])

@@ -2,12 +2,12 @@
 
 import gzip
 import zipfile
+from compression import zstd
 from datetime import UTC, datetime
 
 import numpy as np
 import polars as pl
 import pytest
-import pyzstd
 
 from sarship import SarshipError
 from sarship.ais import DateOrder, delimited
@@ -136,14 +136,12 @@ def test_compression_and_parquet(read, tmp_path):
         archive.writestr("AIS/day.csv", content)
     pl.read_csv(content, try_parse_dates=True).write_parquet(tmp_path / "b.parquet")
     assert read(gzip.compress(content), "a.csv.GZ") == [EXPECTED]
-    assert read(pyzstd.compress(content), "a.csv.zst") == [EXPECTED]
+    assert read(zstd.compress(content), "a.csv.zst") == [EXPECTED]
     assert read((tmp_path / "b.zip").read_bytes(), "a.zip") == [EXPECTED]
     assert read((tmp_path / "b.parquet").read_bytes(), "a.parquet") == [EXPECTED]
 
 
-@pytest.mark.parametrize(
-    ("name", "compress"), [("a.gz", gzip.compress), ("a.zst", pyzstd.compress)]
-)
+@pytest.mark.parametrize(("name", "compress"), [("a.gz", gzip.compress), ("a.zst", zstd.compress)])
 def test_a_cut_off_download(name, compress, read):
     rows = "".join(f"{219_000_000 + n},{ISO},56.{n},3.{n}\n" for n in range(40_000))
     with pytest.raises(SarshipError, match=name):

@@ -60,7 +60,7 @@ def test_it_finds_its_targets_in_another_run_and_refuses_other_scenes(review, jo
         sarship.read(tmp_path / "b.gpkg", review=review)
 
 
-def test_training_learns_only_where_somebody_looked(review, job, cli, tmp_path):
+def test_training_learns_only_where_somebody_looked(review, found, job, tmp_path):
     shutil.copytree(job["inputs"], tmp_path / job["inputs"].name)
     seen = []
     trained = sarship.train(
@@ -74,4 +74,4 @@ def test_training_learns_only_where_somebody_looked(review, job, cli, tmp_path):
     )
     assert 0 < np.mean([example.known.mean() for example in seen[0].examples]) < 0.3
     assert "the old one" in trained.comparison
-    assert len(sarship.detect(job["inputs"], model=trained)) >= 18
+    assert len(sarship.detect(job["inputs"], model=trained)) >= 0.8 * len(found)

@@ -13,7 +13,7 @@ from sarship.ais.columns import missing_from
 from sarship.ais.values import STRAY_QUOTE
 from sarship.errors import SarshipError
 
-Table = tuple[list[str], pl.DataFrame, Callable[[list[int]], Iterator[pl.LazyFrame]]]
+type Table = tuple[list[str], pl.DataFrame, Callable[[list[int]], Iterator[pl.LazyFrame]]]
 """The header, the first rows, and a reader of blocks whose columns are named by their numbers."""
 _BLOCK_BYTES, _LINE_BYTES = 2**25, 2**16
 _MOST_QUOTED_LINES = 50_000  # in a block; a program that quotes more knows how to

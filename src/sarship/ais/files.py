@@ -7,6 +7,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from compression import zstd
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,7 +15,6 @@ from typing import IO, Any, cast
 
 import msgspec
 import polars as pl
-import pyzstd
 
 from sarship.ais import delimited, records
 from sarship.ais.columns import Columns, find_columns
@@ -24,7 +24,7 @@ _OPENERS: dict[str, Callable[..., Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
-    ".zst": pyzstd.open,
+    ".zst": zstd.open,
 }
 _TEXTS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".geojson", ".nmea", ".nm4", ".ais")
 _PARQUET = (".parquet", ".geoparquet")
@@ -35,7 +35,7 @@ FAULTS = (
     zlib.error,
     lzma.LZMAError,
     zipfile.BadZipFile,
-    pyzstd.ZstdError,
+    zstd.ZstdError,
     pl.exceptions.PolarsError,
     msgspec.DecodeError,
 )
@@ -54,7 +54,7 @@ class AisFile:
     """Gives blocks that have at least these columns, named by their numbers."""
 
     @classmethod
-    def of(cls, name: str, key: str, table: delimited.Table) -> "AisFile":
+    def of(cls, name: str, key: str, table: delimited.Table) -> AisFile:
         header, sample, reader = table
         return cls(name, key, find_columns(header, sample, name), sample, reader)
 

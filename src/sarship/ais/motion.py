@@ -45,7 +45,7 @@ class Legs(NamedTuple):
     """The share of each that may be the positions' own error."""
 
     @classmethod
-    def of(cls, reports: pl.DataFrame) -> "Legs":
+    def of(cls, reports: pl.DataFrame) -> Legs:
         """`reports` are in order of MMSI and time."""
         mmsi, seconds, lon, lat = (reports[n].to_numpy() for n in ("mmsi", "seconds", "lon", "lat"))
         places = to_cartesian(lon, lat)

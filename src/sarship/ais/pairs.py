@@ -29,7 +29,7 @@ class Pairs:
     @classmethod
     def of(
         cls, ships: list[Ship], seen: Floats, expected: Floats, errors: Floats, reported: Floats
-    ) -> "Pairs":
+    ) -> Pairs:
         """`errors` are those of the tracks' `expected` places, and `reported` their lengths."""
         lengths = np.array([ship.length_m or 0 for ship in ships])
         reasons = np.array([ship.rejected or "" for ship in ships], str)
@@ -66,7 +66,7 @@ class Pairs:
             pair_at[rows, cols] = open_pairs
             # Leaving both unmatched costs little more than the worst pair. More, and one dark
             # ship would push a whole anchorage's identities along to make room for itself.
-            limit = max(self.costs.max() + 0.1, 10)
+            limit = max(float(self.costs.max()) + 0.1, 10)
             costs = np.where(pair_at < 0, 2 * limit, self.costs[pair_at])
             columns = lap.lapjv(costs, extend_cost=True, cost_limit=limit)[1]
             chosen += pair_at[columns >= 0, columns[columns >= 0]].tolist()

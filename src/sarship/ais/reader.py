@@ -39,7 +39,7 @@ class Feed:
     """The times that a file was found to hold, so that it is not read again in vain."""
 
     @classmethod
-    def of(cls, inputs: Iterable[Any], date_order: DateOrder | None) -> "Feed":
+    def of(cls, inputs: Iterable[Any], date_order: DateOrder | None) -> Feed:
         """Checks every header, so that a wrong file does not wait for the search to end."""
         paths, files = [], []
         for given in inputs:

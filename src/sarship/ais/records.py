@@ -11,7 +11,7 @@ import polars as pl
 from sarship.ais.delimited import Table
 from sarship.errors import SarshipError
 
-Record = dict[str, Any]
+type Record = dict[str, Any]
 _SAMPLE, _BLOCK = 5000, 50_000
 _NMEA_FIELDS = "mmsi lat lon speed course heading shipname to_bow to_stern imo callsign ship_type"
 _OF_SHIPS = {1, 2, 3, 5, 18, 19, 24, 27}
@@ -71,7 +71,7 @@ def from_nmea(opened: Callable[[], IO[bytes]], name: str) -> Iterator[Record]:
                 continue
             try:
                 decoded = message.decode()
-            except (AISBaseException, ValueError):  # garbled in the air, as some always are
+            except AISBaseException, ValueError:  # garbled in the air, as some always are
                 continue
             if tags := message.tag_block:
                 tags.init()

@@ -40,7 +40,7 @@ class Product:
     """When it was processed, as text that sorts."""
 
     @classmethod
-    def of(cls, item: dict[str, Any]) -> "Product | None":
+    def of(cls, item: dict[str, Any]) -> Product | None:
         """None for an item that is not an image to search."""
         about, assets = (
             item["properties"],

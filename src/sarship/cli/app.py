@@ -48,7 +48,7 @@ def main() -> None:
     except click.ClickException as error:
         error.show()
         status = error.exit_code
-    except (click.Abort, KeyboardInterrupt):
+    except click.Abort, KeyboardInterrupt:
         complain("stopped")
         status = _INTERRUPTED
     except (SarshipError, OSError, MemoryError, ModuleNotFoundError) as error:

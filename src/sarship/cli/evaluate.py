@@ -69,7 +69,7 @@ def evaluate(
     print(f"\nPrecision-recall curve: {plot}" + f"\nMistakes: {mistakes}" * bool(mistakes))
 
 
-def _on_device(name: str, device: str) -> "str | Model":
+def _on_device(name: str, device: str) -> str | Model:
     if device == "cpu":
         from sarship.detection.model import load_model
 
@@ -81,7 +81,7 @@ def _on_device(name: str, device: str) -> "str | Model":
     return on_device(Run.named(name), device)
 
 
-def _draw(reports: Sequence["Report"], plot: Path | None, mistakes: Path | None) -> None:
+def _draw(reports: Sequence[Report], plot: Path | None, mistakes: Path | None) -> None:
     if plot:
         keep_plotting_in_cache()
         from sarship.evaluation.plots import draw_precision_recall
@@ -93,7 +93,7 @@ def _draw(reports: Sequence["Report"], plot: Path | None, mistakes: Path | None)
         write_mistakes(reports, mistakes)
 
 
-def _print_one(report: "Report") -> None:
+def _print_one(report: Report) -> None:
     averages = report.metrics.average_precision
     print_table([list(averages), [_percent(value) for value in averages.values()]])
     print(f"\nAt score threshold {report.min_score:g} ({report.min_score_origin}):")
@@ -104,7 +104,7 @@ def _print_one(report: "Report") -> None:
     print_table([["IoU", "precision", "recall", "F1"], *rows])
 
 
-def _compared(reports: Sequence["Report"]) -> list[dict[str, Any]]:
+def _compared(reports: Sequence[Report]) -> list[dict[str, Any]]:
     from sarship.evaluation.comparison import differences
 
     return [
@@ -115,7 +115,7 @@ def _compared(reports: Sequence["Report"]) -> list[dict[str, Any]]:
     ]
 
 
-def _print_comparison(reports: Sequence["Report"]) -> None:
+def _print_comparison(reports: Sequence[Report]) -> None:
     from sarship.evaluation.comparison import FIGURES
 
     rows: list[list[object]] = [["model", "images/s", "threshold", *FIGURES]]

@@ -11,13 +11,13 @@ from click import option
 from sarship.ais import DateOrder
 from sarship.outputs.formats import EXTENSIONS, Format, Geometry
 
-Decorator = Callable[[Any], Any]
+type Decorator = Callable[[Any], Any]
 PATH = click.Path(path_type=Path, readable=False)
 SHARE = click.FloatRange(0, 1)
 MODEL_HELP = "default, csef-net, a run folder or an ONNX file."
 
 
-def values_of(kind: type[StrEnum]) -> "click.Choice[str]":
+def values_of(kind: type[StrEnum]) -> click.Choice[str]:
     return click.Choice([member.value for member in kind])
 
 

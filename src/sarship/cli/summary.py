@@ -14,7 +14,7 @@ _SCENES_LISTED, _NOTES_LISTED, _SHIPS_LISTED = 5, 12, 10
 
 
 def summarise(
-    ships: "Ships",
+    ships: Ships,
     outputs: Sequence[Path],
     seconds: float,
     lists_ships: bool = False,
@@ -57,7 +57,7 @@ def summarise(
     print(f"{found}, {seconds:.1f} s{failed}" + f"; {saved}" * (lists_ships or bool(outputs)))
 
 
-def _print_best(ships: "Ships") -> None:
+def _print_best(ships: Ships) -> None:
     best = [ship.as_dict() for ship in sorted(ships, key=lambda s: -s.score)[:_SHIPS_LISTED]]
     formats = {"class": "", "score": ".2f", "row": ".0f", "col": ".0f", "lon": ".5f", "lat": ".5f"}
     formats |= {"length_m": ".0f", "axis_deg": ".0f", "ais_status": "", "mmsi": "", "rejected": ""}

@@ -52,7 +52,7 @@ def train(dataset: Path, output: Path, **rest: Any) -> None:
         print(trained.comparison)
 
 
-def _announce(training: "Training") -> None:
+def _announce(training: Training) -> None:
     for note in training.data.notes:
         complain(note)
     print(

@@ -44,7 +44,7 @@ class Outputs:
         complain(error)
         self._has_failed = True
 
-    def write(self, ships: "Ships", stored: Path | None = None) -> None:
+    def write(self, ships: Ships, stored: Path | None = None) -> None:
         written = [stored] if stored else []
         for path in (path for path in self._kinds if path != stored and ships.scenes):
             try:

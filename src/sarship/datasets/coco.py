@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from pathlib import Path, PureWindowsPath
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -10,8 +10,6 @@ import numpy as np
 from sarship.boxes import Outline
 from sarship.datasets.labelled import Dataset, Label, LabelledImage
 from sarship.errors import SarshipError, blaming
-
-T = TypeVar("T")
 
 
 class _Image(msgspec.Struct):
@@ -43,7 +41,7 @@ class _File(msgspec.Struct):
     annotations: list[_Annotation] = []
 
 
-def read_json(path: Path, kind: type[T]) -> T:
+def read_json[T](path: Path, kind: type[T]) -> T:
     with blaming(path, OSError, UnicodeError, msgspec.DecodeError):
         return msgspec.json.decode(path.read_text("utf-8-sig"), type=kind, strict=False)
 

@@ -11,7 +11,7 @@ from sarship.errors import SarshipError
 from sarship.imagery.readers import open_scene
 from sarship.imagery.scene import Scene
 
-Box = tuple[float, float, float, float]
+type Box = tuple[float, float, float, float]
 """xmin, ymin, xmax, ymax in continuous pixels."""
 _SAME_SIZE = 2  # pixels
 
@@ -30,11 +30,11 @@ class Label:
     """A box round many objects: as `difficult`, and not trained on."""
 
     @classmethod
-    def outlined(cls, name: str, outline: Outline, difficult: bool = False) -> "Label":
+    def outlined(cls, name: str, outline: Outline, difficult: bool = False) -> Label:
         xmin, ymin, xmax, ymax = enclosing([outline])[0].tolist()
         return cls(name, (xmin, ymin, xmax, ymax), outline, difficult=difficult)
 
-    def turned(self, degrees: float) -> "Label":
+    def turned(self, degrees: float) -> Label:
         """Clockwise about its centre. CVAT stores a rotated box as an upright one and an angle."""
         if not degrees % 360:
             return self
@@ -118,7 +118,7 @@ class Dataset:
                 f"{len(emptied)} empty boxes are left out, such as one in {emptied[0]}"
             )
 
-    def spelt_as(self, known: Sequence[str] = ()) -> "Dataset":
+    def spelt_as(self, known: Sequence[str] = ()) -> Dataset:
         """With the `known` classes first, and `Ship` and `ship` as one class."""
         spellings: dict[str, str] = {}
         names = {

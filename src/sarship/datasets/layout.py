@@ -34,7 +34,7 @@ _KINDS = (
 )
 _LAYERS = (".geojson", ".gpkg", ".shp")
 
-Splits = Mapping[str, Callable[[], Dataset]]
+type Splits = Mapping[str, Callable[[], Dataset]]
 _Pair = tuple[Path, Path | None]
 
 

@@ -23,7 +23,7 @@ class Where:
     """Those in which it is looked for if their pixels show water."""
 
     @classmethod
-    def within(cls, cells: Mask) -> "Where":
+    def within(cls, cells: Mask) -> Where:
         return cls(cells, cells, np.zeros_like(cells))
 
 

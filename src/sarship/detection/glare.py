@@ -26,7 +26,7 @@ def with_glaring(found: Detections, picture: Picture, score: float, longest: flo
         return found
     bodies = cv2.morphologyEx((picture >= _BODY).view(np.uint8), cv2.MORPH_CLOSE, _JOINING)
     count, labels, extents, _ = cv2.connectedComponentsWithStats(bodies)
-    is_bright = np.bincount(labels[peaks], minlength=count) >= _FEWEST_PEAK_PIXELS
+    is_bright = np.bincount(labels[peaks].astype(int), minlength=count) >= _FEWEST_PEAK_PIXELS
     for rect in known:  # what joins a ship is its sidelobes
         is_bright[np.asarray(labels[rect.slices], int)] = False
     for label in np.flatnonzero(is_bright & (extents[:, 2:4].max(axis=1) <= longest)):

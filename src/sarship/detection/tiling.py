@@ -13,7 +13,7 @@ TILE, TILE_WIDTH = 768, 1536
 _NARROW_HALO = 96
 _PIXELS_PER_PART = 2**21
 
-Looks = tuple[int, int]
+type Looks = tuple[int, int]
 """How many columns and rows are averaged into one pixel."""
 
 

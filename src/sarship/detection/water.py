@@ -69,7 +69,7 @@ def _is_open(levels: Floats, side: int) -> Mask:
     usual = cv2.resize(coarse, levels.shape[::-1], interpolation=cv2.INTER_LINEAR)
     even = (np.abs(levels - usual) < _EVEN).view(np.uint8)
     wide = cv2.blur(even.astype(np.float32), (side, side)) > _OPEN_SHARE
-    return np.asarray(cv2.dilate(wide.view(np.uint8), np.ones((side, side), np.uint8)) & even, bool)
+    return np.logical_and(cv2.dilate(wide.view(np.uint8), np.ones((side, side), np.uint8)), even)
 
 
 def _percentile(levels: Floats, where: Mask, percent: int) -> float:

@@ -91,7 +91,7 @@ def _cards(
 
 
 def _picture(scene: Scene, box: Floats, boxes: dict[tuple[int, int, int], XYXY]) -> str:
-    half = max(sizes(box).max(), 32)
+    half = max(float(sizes(box).max()), 32)
     (rect,) = rects_round(
         np.concatenate([centres(box) - half, centres(box) + half])[None], scene.shape
     )

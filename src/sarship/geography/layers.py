@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Shapes = NDArray[Any]
+type Shapes = NDArray[Any]
 """Shapely geometries in WGS 84, none of which crosses the antimeridian."""
 
 

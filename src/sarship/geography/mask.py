@@ -18,7 +18,7 @@ from sarship.geography.world import Inland
 from sarship.imagery.earth import to_cartesian, to_lon_lat
 from sarship.imagery.geolocation import Geolocation
 
-Cell = tuple[int, int]
+type Cell = tuple[int, int]
 """The width and height, in pixels, of the blocks that are searched or not."""
 _MARGIN_M, _NEAR_M = 1500, 100_000
 _STRAIGHT_DEGREES = 0.02

@@ -93,8 +93,8 @@ def _square(west: int, south: int) -> Square:
     low, high = np.frombuffer(packed.steps, np.uint8).reshape(2, -1, 2).astype(np.int32)
     zigzag = low | high << 8
     points = np.cumsum(zigzag >> 1 ^ -(zigzag & 1), axis=0) / steps_across(south) * SIDE
-    inland = np.frombuffer(packed.inland or bytes(INLAND_CELLS**2), np.uint8)
-    inland = inland.reshape(INLAND_CELLS, INLAND_CELLS)
+    cells = np.frombuffer(packed.inland or bytes(INLAND_CELLS**2), np.uint8)
+    inland = cells.reshape(INLAND_CELLS, INLAND_CELLS)
     # The maps take a district of docks and quays for one sheet of water.
     inland = np.where(grown(inland != Inland.WATER), inland.clip(max=Inland.UNSURE), inland)
     return Square(

@@ -8,7 +8,7 @@ import numpy as np
 from sarship.arrays import Floats
 from sarship.imagery.annotation import texts
 
-Gain = Callable[[Floats, Floats], Floats]
+type Gain = Callable[[Floats, Floats], Floats]
 """From rows and columns to the amplitude that σ⁰ = 1 has there."""
 
 

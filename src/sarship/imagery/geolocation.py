@@ -10,9 +10,9 @@ import numpy as np
 from sarship.arrays import Floats
 from sarship.imagery.earth import east_and_north, to_cartesian, to_lon_lat
 
-Locator = Callable[[Floats, Floats], tuple[Floats, Floats]]
+type Locator = Callable[[Floats, Floats], tuple[Floats, Floats]]
 """From continuous rows and columns to WGS 84 longitudes and latitudes."""
-Bounds = tuple[float, float, float, float]
+type Bounds = tuple[float, float, float, float]
 """West, south, east and north in degrees, with west below east."""
 METRES_PER_DEGREE = 111_000
 _GRID = 17

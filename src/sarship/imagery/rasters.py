@@ -24,7 +24,7 @@ class Rect(NamedTuple):
     def slices(self) -> tuple[slice, slice]:
         return np.s_[self.top : self.bottom, self.left : self.right]
 
-    def grown(self, margin: int, within: "Rect") -> Self:
+    def grown(self, margin: int, within: Rect) -> Self:
         return type(self)(
             max(self.top - margin, within.top),
             max(self.left - margin, within.left),
@@ -32,7 +32,7 @@ class Rect(NamedTuple):
             min(self.right + margin, within.right),
         )
 
-    def relative_to(self, other: "Rect") -> Self:
+    def relative_to(self, other: Rect) -> Self:
         top, left = other.top, other.left
         return type(self)(self.top - top, self.left - left, self.bottom - top, self.right - left)
 

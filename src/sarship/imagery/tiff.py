@@ -44,7 +44,7 @@ class PlainRows:
         )
 
     @classmethod
-    def of(cls, dataset: DatasetReader, file: File) -> "PlainRows | None":
+    def of(cls, dataset: DatasetReader, file: File) -> PlainRows | None:
         if dataset.driver != "GTiff" or dataset.count > 1 or dataset.compression:
             return None
         (strip, width), dtype = dataset.block_shapes[0], dataset.dtypes[0]

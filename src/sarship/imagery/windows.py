@@ -21,7 +21,7 @@ class Window:
     top: int
 
     @classmethod
-    def of(cls, band: Band, rect: Rect) -> "Window":
+    def of(cls, band: Band, rect: Rect) -> Window:
         return cls(band.amplitude(rect), rect.left, rect.top)
 
     @cached_property
@@ -31,7 +31,7 @@ class Window:
     def local(self, box: Floats) -> Floats:
         return np.asarray(box - (self.left, self.top, self.left, self.top))
 
-    def part(self, box: Floats) -> "Window":
+    def part(self, box: Floats) -> Window:
         (rect,) = rects_round(self.local(box)[None], self.amplitude.shape)
         return Window(self.amplitude[rect.slices], self.left + rect.left, self.top + rect.top)
 

@@ -34,5 +34,5 @@ class Design(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
         """The settings that are set."""
         return dict(msgspec.to_builtins(self))
 
-    def over(self, defaults: "Design") -> "Design":
+    def over(self, defaults: Design) -> Design:
         return msgspec.structs.replace(defaults, **self.as_dict())

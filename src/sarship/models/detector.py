@@ -28,7 +28,7 @@ class Targets(NamedTuple):
         x, y = points.long().unbind(-1)
         return self.known[:, y.clamp(0, height - 1), x.clamp(0, width - 1)].to(points.dtype)
 
-    def padded(self, count: int) -> "Targets":
+    def padded(self, count: int) -> Targets:
         """With `count` objects, of which those that are added are in no image."""
         more = count - len(self.images)
         boxes = pad(self.boxes, (0, 0, 0, more), value=-1)
@@ -36,7 +36,7 @@ class Targets(NamedTuple):
         images, classes = pad(self.images, (0, more), value=-1), pad(self.classes, (0, more))
         return Targets(images, boxes, classes, self.known)
 
-    def to(self, device: torch.device) -> "Targets":
+    def to(self, device: torch.device) -> Targets:
         parts: list[Any] = [p if p is None else p.to(device, non_blocking=True) for p in self]
         return Targets(*parts)
 

@@ -3,7 +3,7 @@
 import runpy
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 import torch
@@ -14,8 +14,7 @@ from sarship.errors import SarshipError, blaming
 from sarship.models.design import Design
 from sarship.models.detector import Detector
 
-T = TypeVar("T")
-Kind = Literal["model", "backbone", "attention", "box_loss"]
+type Kind = Literal["model", "backbone", "attention", "box_loss"]
 
 
 class Architecture(NamedTuple):
@@ -27,7 +26,7 @@ MODELS: dict[str, Architecture] = {}
 _BLOCKS: dict[str, dict[str, Any]] = {"backbone": {}, "attention": {}, "box_loss": {}}
 
 
-def register(name: str, kind: Kind = "model", design: Design = Design()) -> Callable[[T], T]:  # noqa: B008
+def register[T](name: str, kind: Kind = "model", design: Design = Design()) -> Callable[[T], T]:  # noqa: B008
     """A decorator that gives a network or a block a name, by which recipes can ask for it.
 
     Args:
@@ -69,7 +68,7 @@ def architecture(name: str) -> Architecture:
     return _named(MODELS, "model", name)
 
 
-def _named(known: dict[str, T], kind: str, name: str) -> T:
+def _named[T](known: dict[str, T], kind: str, name: str) -> T:
     if name not in known:
         choices = f"only {', '.join(known)}; --plugin FILE adds your own"
         raise SarshipError(f"there is no {kind} named '{name}', {choices}")

@@ -33,7 +33,7 @@ class Budget:
     left_out: list[str]
 
     @classmethod
-    def of(cls, results: Results) -> "Budget":
+    def of(cls, results: Results) -> Budget:
         ranked = sorted(
             (
                 (scene, ship, chip)

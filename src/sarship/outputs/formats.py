@@ -25,7 +25,7 @@ class Geometry(StrEnum):
     BOX = "box"
 
     @classmethod
-    def named(cls, name: str) -> "Geometry":
+    def named(cls, name: str) -> Geometry:
         if name not in list(cls):
             raise SarshipError(f"there is no geometry '{name}', only {', '.join(cls)}")
         return cls(name)

@@ -40,7 +40,7 @@ class Layout:
     frame: Geolocation | None
 
     @classmethod
-    def of(cls, scene: SceneResult) -> "Layout":
+    def of(cls, scene: SceneResult) -> Layout:
         return cls(scene, frame_of(scene))
 
     @property

@@ -143,7 +143,7 @@ def overview_side(scenes: int) -> int:
     )
 
 
-def open_feed(ais: Any, dates: str | None) -> "Feed | None":
+def open_feed(ais: Any, dates: str | None) -> Feed | None:
     if ais is None:
         return None
     from sarship.ais.reader import Feed  # Polars is slow to import
@@ -154,7 +154,7 @@ def open_feed(ais: Any, dates: str | None) -> "Feed | None":
 
 
 def started(
-    settings: Settings, feed: "Feed | None", store: File | None, areas: dict[str, Any] | None = None
+    settings: Settings, feed: Feed | None, store: File | None, areas: dict[str, Any] | None = None
 ) -> Run:
     run = Run(settings, load_model(settings.model, settings.device), feed)
     if store is not None:

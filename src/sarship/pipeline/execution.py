@@ -12,7 +12,7 @@ from sarship.threads import core_count, pool
 
 _MAX_OPEN_SCENES = 8
 
-Outcomes = Generator[tuple[Job, Outcome], None, None]
+type Outcomes = Generator[tuple[Job, Outcome]]
 """In the order that they end."""
 
 

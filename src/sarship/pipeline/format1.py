@@ -32,7 +32,7 @@ def holds(entry: Stored, scene: Scene, settings: Settings) -> bool:
     mask, cell = SceneMask.of(settings.layers, scene.geolocation), (32, 32)
     land, wanted = mask.cover(cell).land, mask.cells_in_aoi(cell, margin_m=0)
     land = land if wanted is None else land[wanted]
-    return not land.size or abs(land.mean() - old.share_land) < _SAME_SHARE_OF_LAND
+    return not land.size or abs(float(land.mean()) - old.share_land) < _SAME_SHARE_OF_LAND
 
 
 def with_its_ais(new: SceneResult, old: SceneResult) -> SceneResult:

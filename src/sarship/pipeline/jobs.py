@@ -29,7 +29,7 @@ class Content(NamedTuple):
     stamps: dict[str, str]
 
     @classmethod
-    def of(cls, source: Source, scene: Scene) -> "Content":
+    def of(cls, source: Source, scene: Scene) -> Content:
         files = sorted(scene.files, key=lambda file: file.path.name)
         own = Path(scene.name).name.removesuffix("manifest.safe") or Path(scene.name).parent.name
         inside = files[0].path.parts[:1] if own.lower().endswith(".zip") else ()
@@ -55,7 +55,7 @@ class Job:
     """The same."""
 
     @classmethod
-    def of(cls, source: Source, overrides: Overrides) -> "Job":
+    def of(cls, source: Source, overrides: Overrides) -> Job:
         if isinstance(source, Scene):
             source, own = source.origin
             overrides = replace(own, **{k: v for k, v in vars(overrides).items() if v is not None})
@@ -72,7 +72,7 @@ class Done(NamedTuple):
     content: Content | None
 
 
-Outcome = Done | SarshipError
+type Outcome = Done | SarshipError
 
 
 def attempt(

@@ -1,7 +1,5 @@
 """One scene from pixels to a result: search, measure, and apply the rules."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import replace

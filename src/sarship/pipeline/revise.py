@@ -15,9 +15,7 @@ if TYPE_CHECKING:
     from sarship.ais.reader import Feed
 
 
-def revised(
-    stored: Results, feed: "Feed | None", layers: Layers, reviews: Sequence[Path]
-) -> Results:
+def revised(stored: Results, feed: Feed | None, layers: Layers, reviews: Sequence[Path]) -> Results:
     scenes = [with_structures(scene, layers.structures) for scene in stored.scenes]
     for file in reviews:
         scenes = reviewed(scenes, read_review(file), file)

@@ -1,7 +1,5 @@
 """A whole job. The command line, Python, `watch` and Dask all come through here."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from contextlib import closing

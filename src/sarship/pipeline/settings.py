@@ -17,8 +17,8 @@ from sarship.imagery.radiometry import Units
 from sarship.imagery.scene import FINEST_PIXEL_M, Overrides
 from sarship.imagery.times import utc
 
-File = str | os.PathLike[str]
-Time = str | datetime | np.datetime64
+type File = str | os.PathLike[str]
+type Time = str | datetime | np.datetime64
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ from sarship.results.collection import Results
 from sarship.results.passes import time_of
 from sarship.storage.access import S3, is_url, public
 
-Date = str | date | np.datetime64
+type Date = str | date | np.datetime64
 OVERVIEW_SIDE = 1600
 _DOLLARS_A_GB = 0.09
 """What AWS lists for data that leaves it."""

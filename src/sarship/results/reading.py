@@ -24,7 +24,7 @@ from sarship.versions import VERSION_KEY, check_version
 LAYERS_VERSION = 1
 """Of GeoJSON, GeoPackage and KML results."""
 SCENES_KEY = "sarship_scenes"
-Row = dict[str, Any]
+type Row = dict[str, Any]
 
 
 class _Layers(NamedTuple):

@@ -52,11 +52,11 @@ class About(msgspec.Struct, frozen=True, kw_only=True):
     unlisted: dict[str, int]
 
     @classmethod
-    def of(cls, scene: SceneResult) -> "About":
+    def of(cls, scene: SceneResult) -> About:
         return cls(**{name: getattr(scene, name) for name in cls.__struct_fields__})
 
     @classmethod
-    def of_rows(cls, scene: SceneResult) -> "About":
+    def of_rows(cls, scene: SceneResult) -> About:
         """For a format that has only the rows, and so only counts the other candidates."""
         shown = {ship.id for ship in scene.rows}
         objections = {

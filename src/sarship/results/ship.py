@@ -9,7 +9,7 @@ import numpy as np
 
 from sarship.arrays import Floats
 
-Corners = tuple[tuple[float, float], ...]
+type Corners = tuple[tuple[float, float], ...]
 TWIN = "_twin"
 """Ends the id of the second hull of a target that two AIS tracks fit."""
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")

@@ -48,7 +48,7 @@ def land_power(side: int, rng: Generator) -> Floats:
     for _ in range(rng.integers(0, 7)):  # roads and runways, dark, and railways, bright
         col, row = rng.uniform(0, side, 2)
         size = rng.uniform(0.3, 2) * side, rng.uniform(1, 6)
-        _rectangle(power, col, row, size, rng.uniform(0, 180), rng.choice([1.5, 1.5, 80]))
+        _rectangle(power, col, row, size, rng.uniform(0, 180), float(rng.choice([1.5, 1.5, 80])))
     return np.asarray(power, np.float32)
 
 

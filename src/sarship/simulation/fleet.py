@@ -92,7 +92,7 @@ class Fleet:
             for offset in rng.normal(0, spread, (rng.integers(6, 30), 2)):
                 size, angle = length * rng.uniform(0.7, 1.4), rng.normal(tide, swing)
                 ship = self.ship(middle + complex(*offset), size, angle)
-                yield from self.abreast(ship, rng.choice([1, 1, 2, 3]) if rafted else 1)
+                yield from self.abreast(ship, int(rng.choice([1, 1, 2, 3])) if rafted else 1)
         if rng.random() < 0.15:  # moorings, close together in rows
             corner, length = somewhere(), log_uniform(rng, shortest * 1.3, longest / 3.5)
             step = (length + 3) * rng.uniform(1.1, 1.9) * np.exp(1j * rng.uniform(0, np.pi))
@@ -116,7 +116,7 @@ class Fleet:
             aside = self._beam(ship) / 2 + rng.uniform(-0.5, 3)
             place = start + course * complex(berth + ship.length / 2, aside)
             first = replace(ship, row=place.imag, col=place.real)
-            yield from self.abreast(first, rng.choice([1, 1, 1, 1, 2, 3]))
+            yield from self.abreast(first, int(rng.choice([1, 1, 1, 1, 2, 3])))
             berth += ship.length + rng.uniform(4, 15)
 
     def _beam(self, ship: SimulatedShip) -> float:

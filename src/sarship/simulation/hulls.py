@@ -71,7 +71,7 @@ class PastedShip(SimulatedShip):
             echo *= sensor.blur(rng.lognormal(0, rng.uniform(1.5, 2.2), grey.shape).astype("f4"))
         area = 0.7 * self.length * self.width
         gain = 10 ** (self.contrast_db / 10) * area / max(echo.sum(), 0.05 * area)
-        bright = (grey > 0.8 * min(grey.max(), _WHITE)) & (rng.random(grey.shape) < 0.12)
+        bright = (grey > 0.8 * min(float(grey.max()), _WHITE)) & (rng.random(grey.shape) < 0.12)
         glints = bright * rng.lognormal(0, 1.3, grey.shape) * log_uniform(rng, 0.1, 8)
         echo += sensor.blur(glints.astype(np.float32))
         top, left = ys.start - rows.start, xs.start - cols.start

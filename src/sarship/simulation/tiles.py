@@ -61,7 +61,7 @@ def random_power(
         share = cv2.GaussianBlur(land.astype(np.float32), (0, 0), 0.7)
         power = power * (1 - share) + ashore * share + sensor.blur(quay_walls(land, rng)) * speckle
     lengths, contrasts = ((3, 42), (11, 36)) if coarse else ((8, 150), (13, 27))
-    dotted = (0.25 if coarse else rng.choice([0, 0.4, 0.9])) if real.hulls else 0
+    dotted = (0.25 if coarse else float(rng.choice([0, 0.4, 0.9]))) if real.hulls else 0
     if real.hulls and coarse and not land.any() and rng.random() < _FAINT_SHARE:
         lengths, contrasts = (4, 20), (5, 14)
     ships = Fleet(lengths, contrasts, sensor, rng, real.hulls, dotted).afloat(land)

@@ -76,7 +76,7 @@ class S3(Access):
         try:
             found = pages.paginate(**self._of(bucket, Prefix=key)).search("Contents[].Key")
             return [name.removeprefix(key) for name in found if name]
-        except (BotoCoreError, ClientError):  # a bucket can let its files be read, but not listed
+        except BotoCoreError, ClientError:  # a bucket can let its files be read, but not listed
             return []
 
     def check(self, url: str) -> None:

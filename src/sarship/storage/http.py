@@ -6,14 +6,12 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from itertools import count
-from typing import TypeVar
 
 import requests
 import urllib3
 
 from sarship.errors import SarshipError
 
-T = TypeVar("T")
 PATIENCE_SECONDS = 45
 """With the last try's own limits, a dead server is given up within 90."""
 TIMEOUTS = 10, 15
@@ -45,7 +43,7 @@ def session() -> requests.Session:
     return own
 
 
-def get(
+def get[T](
     name: str, url: str, use: Callable[[requests.Response], T], headers: Mapping[str, str] = {}
 ) -> T:
     """What `use` makes of the answer. It is called again if the answer breaks off.
@@ -66,7 +64,7 @@ def get(
                     wait = max(wait, int(asked))
         except requests.exceptions.SSLError:
             raise SarshipError(f"{name}: the server's certificate cannot be trusted") from None
-        except (requests.Timeout, urllib3.exceptions.TimeoutError, TimeoutError):
+        except requests.Timeout, urllib3.exceptions.TimeoutError, TimeoutError:
             cause = "the server has stopped answering"
         except requests.ConnectionError:
             cause = "cannot reach the server; check the address and the network"

@@ -10,7 +10,7 @@ from typing import IO, Any, Protocol, Self
 from sarship.errors import blaming
 from sarship.files import checksum, files_under
 
-Span = tuple[int, int]
+type Span = tuple[int, int]
 """The offset and the number of some bytes."""
 
 

@@ -18,7 +18,7 @@ _PAGE = 2**15
 _PAGES_A_REQUEST = 64
 _HEAD_PAGES = 2
 
-Ask = Callable[[Callable[[requests.Response], None], dict[str, str]], None]
+type Ask = Callable[[Callable[[requests.Response], None], dict[str, str]], None]
 """Makes one request for the file, with these headers, and hands the answer on."""
 
 

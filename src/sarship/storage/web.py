@@ -8,7 +8,6 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import PurePosixPath
 from threading import Lock
-from typing import TypeVar
 from urllib.parse import quote, unquote, urlsplit
 
 import requests
@@ -20,7 +19,6 @@ from sarship.storage.location import File, Location
 from sarship.storage.mirror import Mirror
 from sarship.storage.scratch import Scratch
 
-T = TypeVar("T")
 _MAX_DEPTH, _MAX_PAGE_BYTES = 4, 2**22
 _NOT_THERE = (400, 401, 403, 404, 410)
 """Without the right to list a folder, a missing file is forbidden instead."""
@@ -99,7 +97,7 @@ class Web:
                     raise
             return self._mirrors[path]
 
-    def _ask(
+    def _ask[T](
         self, url: str, use: Callable[[requests.Response], T], headers: Mapping[str, str]
     ) -> T:
         if self._failure:  # or each of a scene's requests would wait out a dead server in turn

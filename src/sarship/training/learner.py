@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from copy import deepcopy
-from typing import Generic, TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -15,7 +14,6 @@ from sarship.training.optimiser import Optimiser, learning_rate
 from sarship.training.recipe import Recipe
 from sarship.training.replay import Replayed
 
-Network = TypeVar("Network", bound=Trainable)
 _MAX_GRADIENT_NORM = 10.0
 _AVERAGED_SHARE = 0.05
 """The weights that are kept are a moving average over about this much of the run."""
@@ -48,7 +46,7 @@ def _adopting_statistics(network: nn.Module) -> Iterator[None]:
         norm.momentum = momentum
 
 
-class Learner(nn.Module, Generic[Network]):
+class Learner[Network: Trainable](nn.Module):
     def __init__(self, network: Network, recipe: Recipe, device: torch.device) -> None:
         super().__init__()
         self._recipe, self._device = recipe, device

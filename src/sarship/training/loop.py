@@ -11,7 +11,6 @@ from statistics import fmean
 import msgspec
 import torch
 from torch import Tensor
-from torch.utils.data import DataLoader
 
 from sarship.detection.model import ModelInfo
 from sarship.errors import SarshipError
@@ -28,6 +27,7 @@ from sarship.training.examples import examples_in
 from sarship.training.export import CALIBRATION_CROPS, export
 from sarship.training.inference import as_model
 from sarship.training.learner import Learner, choose_device
+from sarship.training.loaders import loaded
 from sarship.training.mixture import with_chances
 from sarship.training.recipe import Recipe
 from sarship.training.run import LogRow, Run, load_tensors, save_tensors
@@ -46,7 +46,7 @@ class _History(Versioned, frozen=True):
     log: list[LogRow] = msgspec.field(default_factory=list)
 
 
-def start(recipe: Recipe, folder: Path, device: str | None = None) -> "Training":
+def start(recipe: Recipe, folder: Path, device: str | None = None) -> Training:
     if folder.is_file() or (folder.exists() and _has_work(Run(folder))):
         raise SarshipError(f"{folder}: already exists; add --resume, or choose another folder")
     training = Training(recipe, Run(folder), device)
@@ -63,7 +63,7 @@ def _has_work(run: Run) -> bool:
     return any(file != run.checkpoint for file in files_under(run.folder))
 
 
-def resume(recipe: Recipe, folder: Path, device: str | None = None) -> "Training":
+def resume(recipe: Recipe, folder: Path, device: str | None = None) -> Training:
     training = Training(recipe, Run(folder), device)
     training.load_checkpoint()
     return training
@@ -168,9 +168,7 @@ class Training:
 
     def _batches(self) -> Iterator[tuple[Tensor, Targets]]:
         steps, workers = itertools.count(self.learner.steps), self._workers
-        yield from DataLoader(
-            self.batches, None, sampler=steps, num_workers=workers, pin_memory=workers > 0
-        )
+        yield from loaded(self.batches, workers, sampler=steps, pin_memory=workers > 0)
 
     def _record(self, losses: list[dict[str, float]]) -> None:
         """Validate, log, and save the weights so far."""

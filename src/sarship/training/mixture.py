@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from torch.utils.data import DataLoader, Dataset
+from torch.utils.data import Dataset
 
 from sarship.arrays import Floats
 from sarship.boxes import centres, merge
@@ -18,6 +18,7 @@ from sarship.imagery.stretch import stretch
 from sarship.simulation.hulls import Hull
 from sarship.simulation.tiles import Materials, random_tile, with_more_ships
 from sarship.training.examples import Example
+from sarship.training.loaders import loaded
 from sarship.training.recipe import Recipe
 
 _SHORTEST_HULL, _REAL_WATER_SHARE, _TEMPTING = 14, 0.25, 0.06
@@ -35,9 +36,7 @@ def with_chances(
     weights /= weights.sum()
 
     lands = _land(Path(recipe.land)) if recipe.land else []
-    composed = list(
-        DataLoader(_Composed(examples, weights, lands, recipe), None, num_workers=workers)
-    )
+    composed = list(loaded(_Composed(examples, weights, lands, recipe), workers))
     sizes = np.array([land.picture.size / 2**17 + len(land.spots) for land in lands])
     others = np.concatenate(
         [

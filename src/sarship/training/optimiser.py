@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from sarship.models.detector import Trainable
 from sarship.training.recipe import Recipe
 
-Tensors = list[Tensor] | tuple[Tensor, ...]
+type Tensors = list[Tensor] | tuple[Tensor, ...]
 _FIRST_RATE = 0.01
 _SQUARE_MOMENTUM = 0.999
 

@@ -10,9 +10,9 @@ from sarship.errors import blaming
 from sarship.models.design import Design
 from sarship.versions import Versioned, decode_versioned
 
-Share = Annotated[float, Meta(ge=0, le=1)]
-Positive = Annotated[float, Meta(gt=0)]
-Count = Annotated[int, Meta(gt=0)]
+type Share = Annotated[float, Meta(ge=0, le=1)]
+type Positive = Annotated[float, Meta(gt=0)]
+type Count = Annotated[int, Meta(gt=0)]
 _RECIPES = Path(__file__).parents[1] / "data" / "recipes"
 
 

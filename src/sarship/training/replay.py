@@ -8,7 +8,7 @@ from torch import Tensor
 
 from sarship.models.detector import Targets
 
-Step = Callable[[Tensor, Targets], dict[str, Tensor]]
+type Step = Callable[[Tensor, Targets], dict[str, Tensor]]
 _FEWEST_OBJECTS = 64
 
 

@@ -19,7 +19,7 @@ from sarship.models.registry import build
 from sarship.training.recipe import Recipe
 from sarship.versions import decode_versioned
 
-LogRow = dict[str, float]
+type LogRow = dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Run:
     folder: Path
 
     @classmethod
-    def named(cls, name: str | Path) -> "Run":
+    def named(cls, name: str | Path) -> Run:
         """A run that has weights: a folder, or a shipped model's name."""
         run = cls(model_path(name))
         if not run.weights.is_file():

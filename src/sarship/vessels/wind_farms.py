@@ -74,7 +74,7 @@ def _is_of_a_kind(looks: Floats, lengths: Floats) -> bool:
     """An anchorage's berths may be in rows as well, but its ships differ, and are longer."""
     apart = np.linalg.norm(looks[:, None] - looks, axis=2)
     spread = np.median(np.quantile(apart, _TWIN_SHARE, axis=1, method="higher"))
-    return bool(spread * max(1, np.median(lengths) / _USUAL_M) ** 2 < _MOST_SPREAD)
+    return bool(spread * max(1, float(np.median(lengths)) / _USUAL_M) ** 2 < _MOST_SPREAD)
 
 
 def _doubts(places: Floats, unlike: Floats, near: Ints, metres: Floats) -> Floats:

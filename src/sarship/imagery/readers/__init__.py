@@ -30,14 +30,14 @@ class Remote:
     access: Access
 
     @classmethod
-    def of(cls, url: str) -> "Remote":
+    def of(cls, url: str) -> Remote:
         return cls(url, S3() if url.lower().startswith("s3:") else Access())
 
     def __str__(self) -> str:
         return public(self.url)
 
 
-Source = Path | Remote | Any
+type Source = Path | Remote | Any
 """The last is an array, a DataArray or a rasterio dataset."""
 
 

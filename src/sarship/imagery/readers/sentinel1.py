@@ -9,7 +9,6 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache, partial
 from pathlib import PurePosixPath
-from typing import TypeVar
 from xml.etree.ElementTree import ParseError
 
 import numpy as np
@@ -26,7 +25,6 @@ from sarship.imagery.rasters import Raster
 from sarship.imagery.scene import Band, Scene
 from sarship.storage.location import Disk, Location
 
-T = TypeVar("T")
 MAX_XML_BYTES = 64 * 2**20
 _MANIFEST = "manifest.safe"
 _OTHER_LEVEL = re.compile(r"(?:^|/)s1[a-z]-\w+-(slc|raw|ocn)-", re.IGNORECASE)
@@ -162,7 +160,7 @@ def _annotation_of(band: Location, prefix: str = "") -> Location:
     return band.parent.parent / "annotation" / f"{prefix}{band.path.stem}.xml"
 
 
-def _parsed(xml: Location, parse: Callable[[bytes], T]) -> T:
+def _parsed[T](xml: Location, parse: Callable[[bytes], T]) -> T:
     if xml.size() > MAX_XML_BYTES:
         raise SarshipError(f"{xml}: is larger than the limit of {MAX_XML_BYTES >> 20} MiB")
     with blaming(xml, ValueError, ParseError):

@@ -33,7 +33,7 @@ class Anchors(AnchorGenerator):  # type: ignore[misc]
         self.register_buffer("shapes", torch.cat(list(shapes)), persistent=False)
 
     @classmethod
-    def of_sizes(cls, strides: Sequence[int], sizes: Sequence[tuple[int, ...]]) -> "Anchors":
+    def of_sizes(cls, strides: Sequence[int], sizes: Sequence[tuple[int, ...]]) -> Anchors:
         return cls(strides, AnchorGenerator(sizes, [(0.5, 1.0, 2.0)] * len(sizes)).cell_anchors)
 
     def num_anchors_per_location(self) -> list[int]:

@@ -42,7 +42,7 @@ class HeatMap:
     centre: str
 
     @classmethod
-    def of(cls, passes: Sequence[Sequence[SceneResult]], areas: list[Any]) -> "HeatMap | None":
+    def of(cls, passes: Sequence[Sequence[SceneResult]], areas: list[Any]) -> HeatMap | None:
         ships = [[ship for scene in own for ship in scene.rows if ship.is_ship] for own in passes]
         places = list(map(lon_lat_of, ships))
         lon, lat = np.concatenate([shapely.get_coordinates(areas), *places]).T
@@ -98,13 +98,14 @@ def _searched(scenes: Sequence[SceneResult], places: Floats) -> Any:
 
 class _Frame:
     def __init__(self, lon: Floats, lat: Floats) -> None:
-        self._squeeze = max(np.cos(np.radians((lat.min() + lat.max()) / 2)), 0.02)
-        across = max(np.ptp(lon) * self._squeeze, np.ptp(lat), 0.01) * (1 + 2 * _MARGIN)
-        down = max(np.ptp(lat) + 2 * _MARGIN * across, across / 3)
+        self._squeeze = max(float(np.cos(np.radians((lat.min() + lat.max()) / 2))), 0.02)
+        wide, high = float(np.ptp(lon)), float(np.ptp(lat))
+        across = max(wide * self._squeeze, high, 0.01) * (1 + 2 * _MARGIN)
+        down = max(high + 2 * _MARGIN * across, across / 3)
         self._middle = np.array([lon.min() + lon.max(), lat.min() + lat.max()]) / 2
         self._scale = np.array([self._squeeze, -1]) * WIDTH / across
         self.height, self.km = (
-            float(WIDTH * down / across),
+            WIDTH * down / across,
             across * METRES_PER_DEGREE / 1000 / WIDTH,
         )
         half = np.array([across / self._squeeze, down]) / 2
