@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from sarship.results.ship import Ship
     from sarship.training.api import train
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "SarshipError",
     "SarshipWarning",

@@ -85,6 +85,7 @@ def models(as_json: bool) -> None:
     from sarship.detection.model import SHIPPED, shipped_models
     from sarship.models import MODELS
     from sarship.models.registry import size
+    from sarship.training.recipe import Recipe
     from sarship.training.run import Run
 
     shipped = {name: Run(SHIPPED / name).load_weights()[1].figures for name in shipped_models()}
@@ -95,10 +96,13 @@ def models(as_json: bool) -> None:
         ]
         print(json.dumps(listed))
         return
+    weights = {
+        name: f"width {Recipe.load(Run(SHIPPED / name).recipe).design.width:g}, "
+        f"SSDD AP50 {figures['SSDD AP50']}"
+        for name, figures in shipped.items()
+    }
     rows = [
-        [name, f"{count:,}", f"{flops / 1e9:.1f}", (shipped.get(name) or {}).get("SSDD AP50", "")]
+        [name, f"{count:,}", f"{flops / 1e9:.1f}", weights.get(name, "")]
         for name, (count, flops) in sizes.items()
     ]
-    print_table(
-        [["name", "parameters", "GFLOPs at 640²", "SSDD AP50 of the shipped weights"], *rows]
-    )
+    print_table([["name", "parameters", "GFLOPs at 640²", "shipped weights"], *rows])

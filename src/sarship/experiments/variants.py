@@ -14,7 +14,7 @@ from sarship.training.recipe import Recipe
 
 _YOLO_RATES = {Budget.NARROW: 0.008, Budget.FAST: 0.004}
 _YOLO_DESIGN = {"anchor_scale": 0.6}
-_RETINA_DESIGN = {"anchor_scale": 0.5, "min_anchors": 8, "min_channels": 64}
+_RETINA_DESIGN = {"anchor_scale": 0.5, "min_anchors": 8}
 """These were chosen on validation data. Heads without batch norm diverge at the YOLOs' rate."""
 
 
@@ -51,6 +51,8 @@ class Variant:
                 )
             elif settings.issuperset(_RETINA_DESIGN):
                 design |= _RETINA_DESIGN
+            if self.model == TWC_NET.model:  # a quarter of its first layers would be 8 channels
+                design["min_channels"] = 64
         changes = json.loads(self.changes)
         design |= self.design.as_dict() | changes.pop("design", {})
         augmentation = msgspec.to_builtins(base.augmentation) | changes.pop("augmentation", {})
