@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import sarship
-from sarship.detection.augmentation import View
+from sarship.boxes import Detections
+from sarship.detection.augmentation import View, _consensus
 from sarship.detection.model import Model, ModelInfo
 from sarship.detection.scale import Scale
 from sarship.detection.screen import find_suspects
@@ -44,6 +45,13 @@ def test_ships_on_seams_appear_once(screen, pixel_size, length):
     amplitude = SimulatedScene((y + 200, x + 200), ships).amplitude()
     found = sarship.detect(amplitude, pixel_size=pixel_size, screen=screen)
     assert_finds(found, ships, within=4 + length / 10)
+
+
+def test_a_poor_box_does_not_share_in_the_score_of_a_good_one():
+    good, poor, between = [0.0, 0, 20, 10], [8.0, 0, 28, 10], [3.0, 0, 23, 10]
+    first = Detections(np.array([good, poor]), np.array([0.9, 0.1]), np.zeros(2, int))
+    second = Detections(np.array([between]), np.array([0.8]), np.zeros(1, int))
+    assert _consensus([first, second]).scores == pytest.approx([0.85, 0.05])
 
 
 def test_the_screen_skips_most_of_the_sea_and_no_ships():

@@ -112,12 +112,15 @@ def _grouped(
 def _consensus(answers: list[Detections]) -> Detections:
     """The views' boxes merged, each with its mean score. A view that missed it counts as 0."""
     merged = merge(Detections.join(answers), _AGREEMENT_IOU)
-    scores = []
-    for answer in answers:
-        agrees = iou(merged.boxes, answer.boxes) >= _AGREEMENT_IOU
-        agrees &= merged.classes[:, None] == answer.classes
-        scores.append((agrees * answer.scores).max(axis=1, initial=0))
-    return Detections(merged.boxes, np.mean(scores, axis=0), merged.classes)
+    scores = np.zeros((len(answers), len(merged)))
+    for own, answer in zip(scores, answers, strict=True):
+        if len(answer):
+            overlap = iou(merged.boxes, answer.boxes) * (merged.classes[:, None] == answer.classes)
+            # Each box votes once, or a poor box beside a good one would share in its score.
+            np.maximum.at(
+                own, overlap.argmax(0), answer.scores * (overlap.max(0) >= _AGREEMENT_IOU)
+            )
+    return Detections(merged.boxes, scores.mean(axis=0), merged.classes)
 
 
 def _doubting_repeats(found: Detections, coarse: bool) -> Detections:
