@@ -2,8 +2,8 @@
 
 usage: python tools/ship_model.py RUN SSDD
 
-The graph is int8 if that costs little on a tenth of the training split. The weights' matrices are
-stored in half precision, which keeps the wheel small.
+The graph is int8 if that costs little on a tenth of the training split. Float matrices are stored in
+half precision, which keeps the wheel small.
 """
 
 import sys
@@ -44,7 +44,7 @@ def main(source: Run, ssdd: Path) -> None:
     graph = onnx.load(source.model)
     if not detector.exports_int8:
         graph = in_int8_if_as_good(graph, source, ssdd)
-    save_graph(graph, info, shipped.model)
+    save_graph(graph := halved(graph), info, shipped.model)
 
     reports = {s: evaluate(ssdd, shipped.model, split=s) for s in ("test", "test_inshore")}
     figures = {name: round(100 * reports[s][key], 1) for name, (s, key) in FIGURES.items()}
@@ -52,6 +52,17 @@ def main(source: Run, ssdd: Path) -> None:
     weights = {name: w.half() if w.ndim > 1 else w for name, w in detector.state_dict().items()}
     save_tensors(shipped.weights, weights, info)
     print(figures)
+
+
+def halved(model: onnx.ModelProto) -> onnx.ModelProto:
+    """ONNX Runtime casts the matrices back once, as it loads them."""
+    for weight in model.graph.initializer:
+        if weight.data_type == onnx.TensorProto.FLOAT and len(weight.dims) == 4:
+            name, half = weight.name, onnx.numpy_helper.to_array(weight).astype("f2")
+            weight.CopyFrom(onnx.numpy_helper.from_array(half, f"{name}.half"))
+            cast = onnx.helper.make_node("Cast", [weight.name], [name], to=onnx.TensorProto.FLOAT)
+            model.graph.node.insert(0, cast)
+    return model
 
 
 def in_int8_if_as_good(graph: onnx.ModelProto, source: Run, ssdd: Path) -> onnx.ModelProto:
