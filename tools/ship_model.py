@@ -32,7 +32,8 @@ FIGURES = {
     "SSDD F1 at IoU 0.75": ("test", "F1@0.75"),
     "SSDD inshore AP50": ("test_inshore", "AP50"),
 }
-MOST_LOST_AP50 = 0.003
+MOST_LOST = {"AP50": 0.003, "AP": 0.01}
+"""AP50 alone is nearly full on images that were trained on, and misses looser boxes."""
 
 
 def main(source: Run, ssdd: Path) -> None:
@@ -71,14 +72,16 @@ def in_int8_if_as_good(graph: onnx.ModelProto, source: Run, ssdd: Path) -> onnx.
     batches = Batches(*with_chances(examples_in(data, info), recipe, info.classes), recipe)
     small = quantised(detector, batches.pictures(CALIBRATION_CROPS))
 
-    def score(candidate: onnx.ModelProto) -> float:
+    def score(candidate: onnx.ModelProto) -> dict[str, float]:
         with TemporaryDirectory() as folder:
             save_graph(candidate, info, path := Path(folder, "model.onnx"))
-            return measure(tenth, predict(tenth, load_model(path))).average_precision["AP50"]
+            return measure(tenth, predict(tenth, load_model(path))).average_precision
 
     in_float32, in_int8 = score(graph), score(small)
-    print(f"AP50: {in_float32:.2%} in float32, and {in_int8:.2%} in int8")
-    return small if in_float32 - in_int8 < MOST_LOST_AP50 else graph
+    for name in MOST_LOST:
+        print(f"{name}: {in_float32[name]:.2%} in float32, and {in_int8[name]:.2%} in int8")
+    is_as_good = all(in_float32[name] - in_int8[name] < most for name, most in MOST_LOST.items())
+    return small if is_as_good else graph
 
 
 if __name__ == "__main__":
