@@ -29,6 +29,10 @@ def test_csef_net_reaches_its_papers_figure_inshore():
     assert evaluate(SHARED / "ssdd", "csef-net", split="test_inshore")["AP50"] >= 0.9
 
 
+def test_twc_net_finds_ships_inshore():
+    assert evaluate(SHARED / "ssdd", "twc-net", split="test_inshore")["AP50"] >= 0.9
+
+
 def test_real_sentinel1_ships_are_found():
     amplitude, chips = pasted_chips()
     assert were_found(sarship.detect(amplitude, pixel_size=10), chips).mean() >= 0.975

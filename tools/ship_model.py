@@ -2,8 +2,8 @@
 
 usage: python tools/ship_model.py RUN SSDD
 
-The graph is int8 if that costs little on a tenth of the training split. Float matrices are stored in
-half precision, which keeps the wheel small.
+The graph is int8 if that costs little on a tenth of the training split. Float matrices are stored
+in half precision, which keeps the wheel small.
 """
 
 import sys

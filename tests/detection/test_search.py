@@ -6,15 +6,17 @@ import pytest
 import sarship
 from sarship.boxes import Detections
 from sarship.detection.augmentation import View, _consensus
-from sarship.detection.model import Model, ModelInfo
+from sarship.detection.model import Model, ModelInfo, load_model, shipped_models
 from sarship.detection.scale import Scale
 from sarship.detection.screen import find_suspects
+from sarship.detection.search import Search
 from sarship.detection.tiling import TILE, TILE_WIDTH, cores_of, extent, multilooked
 from sarship.imagery.radiometry import Radiometry
 from sarship.simulation.scene import SimulatedScene
 from sarship.simulation.sea import Sea
 from sarship.simulation.sensor import Sensor
 from sarship.simulation.ships import SimulatedShip
+from sarship.threads import pool
 from tests.helpers import assert_finds
 
 
@@ -52,6 +54,16 @@ def test_a_poor_box_does_not_share_in_the_score_of_a_good_one():
     first = Detections(np.array([good, poor]), np.array([0.9, 0.1]), np.zeros(2, int))
     second = Detections(np.array([between]), np.array([0.8]), np.zeros(1, int))
     assert _consensus([first, second]).scores == pytest.approx([0.85, 0.05])
+
+
+@pytest.mark.parametrize("name", shipped_models())
+def test_each_shipped_model_looks_again_at_ships_and_not_at_the_sea(name, scene, amplitude):
+    model, shown = load_model(name), []
+    counting = Model(model.info, lambda images: shown.append(images.size) or model.run(images))
+    with sarship.open(amplitude, pixel_size=10) as opened, pool(1) as threads:
+        (search := Search(opened, counting)).run(threads)
+    assert len(search.detections) == len(scene.ships)
+    assert sum(shown) < 0.25 * amplitude.size
 
 
 def test_the_screen_skips_most_of_the_sea_and_no_ships():

@@ -64,7 +64,10 @@ def detect_augmented(
     hold no finer outline to find.
     """
     coarse = scale.coarse
-    least = _COARSE_NOTICED if coarse else float(np.clip(min_score / 2, *_NOTICED))
+    if coarse:
+        least = max(_COARSE_NOTICED, model.sea_score)
+    else:
+        least = float(np.clip(min_score / 2, *_NOTICED))
     floor = min(min_score, least)
     first = merge(model(picture, floor))
     first = first if area is None else first[intersections(first.boxes, area)[:, 0] > 0]

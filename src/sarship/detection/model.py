@@ -7,15 +7,18 @@ holds a ModelInfo, so nothing here knows about architectures.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import cv2
 import msgspec
 import numpy as np
 
 from sarship.arrays import Picture, Pixels
 from sarship.boxes import Detections
 from sarship.errors import SarshipError, blaming
+from sarship.imagery.stretch import stretch
 from sarship.versions import Versioned, decode_versioned
 
 DEFAULT = "default"
@@ -25,6 +28,7 @@ MODEL_FILE = "model.onnx"
 METADATA_KEY = "sarship"
 INPUT, OUTPUTS = "images", ("boxes", "scores", "classes")
 _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
+_SEA_LOOKS, _OVER_THE_SEA = 4.4, 3
 _MAX_UNLIKELY = 1000
 """Boxes under the model's own threshold are only kept up to this many in a picture."""
 
@@ -57,6 +61,14 @@ class Model:
     info: ModelInfo
     run: Callable[[Picture], Sequence[Pixels]]
     """The graph itself. It is called from several threads at once."""
+
+    @cached_property
+    def sea_score(self) -> float:
+        """What bare speckle stays under, and so earns no second look. Focal loss leaves it high."""
+        power = np.random.default_rng(0).gamma(_SEA_LOOKS, size=(80, 80))
+        picture = cv2.resize(stretch(np.sqrt(power, dtype=np.float32)), (128, 128))
+        highest = float(np.max(self.run(np.asarray(picture, np.uint8)[None, None])[1]))
+        return min(_OVER_THE_SEA * highest, self.info.min_score / 3)
 
     def __call__(self, picture: Picture, min_score: float) -> Detections:
         """Every box that scores enough in a picture of any size, not yet merged."""

@@ -27,4 +27,4 @@ def are_noticed(model: Model, amplitude: Pixels, peaks: Ints, level: float, scal
     enlarged = cv2.resize(stretch(crops, level), (_SIDE, _SIDE * len(peaks)))
     images = np.asarray(enlarged, np.uint8).reshape(-1, 1, _SIDE, _SIDE)
     scores = [model.run(images[n : n + _BATCH])[1] for n in range(0, len(images), _BATCH)]
-    return np.asarray(np.concatenate(scores).max(axis=1) >= _NOTICED)
+    return np.asarray(np.concatenate(scores).max(axis=1) >= max(_NOTICED, model.sea_score))
