@@ -14,7 +14,7 @@ from sarship.outputs.formats import EXTENSIONS, Format, Geometry
 type Decorator = Callable[[Any], Any]
 PATH = click.Path(path_type=Path, readable=False)
 SHARE = click.FloatRange(0, 1)
-MODEL_HELP = "default, csef-net, a run folder or an ONNX file."
+MODEL_HELP = "default, csef-net, twc-net, a run folder or an ONNX file."
 
 
 def values_of(kind: type[StrEnum]) -> click.Choice[str]:

@@ -63,7 +63,7 @@ def reproduce(
 @click.command()
 @click.argument("image", type=PATH)
 @option("-o", "--output", type=PATH, required=True, help="The picture to write.")
-@option("--model", default="default", help="default, csef-net, or a run folder.")
+@option("--model", default="default", help="default, csef-net, twc-net, or a run folder.")
 @options.plugin
 def explain(image: Path, output: Path, model: str) -> None:
     """Draw what a model looks at, by Grad-CAM, for each of its output levels."""

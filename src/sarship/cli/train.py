@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @option("-o", "--output", type=PATH, required=True, help="The run folder to make.")
 @option("--model", help="A name from `sarship models`.")
 @option("--recipe", type=PATH, help="A TOML file of settings, or a name; options win.")
-@option("--init", help="Fine-tune default, csef-net, or a run folder.")
+@option("--init", help="Fine-tune default, csef-net, twc-net, or a run folder.")
 @option("--epochs", type=int, help="[default: 300]")
 @option("--minutes", type=float, help="A budget in time instead.")
 @option("--batch-size", type=int, help="[default: 32, or 8 for the larger models]")
