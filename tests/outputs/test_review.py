@@ -65,7 +65,7 @@ def test_training_learns_only_where_somebody_looked(review, found, job, tmp_path
     seen = []
     trained = sarship.train(
         review,
-        "run",
+        tmp_path / "run",
         init="default",
         epochs=2,
         batch_size=4,
