@@ -13,7 +13,9 @@ from sarship.imagery.scene import Scene
 _LONGEST_SHIP_M = 400
 _CONTEXT = 24
 _COARSE_M, _COARSE_ZOOM = 7, 1.25
-_MAX_ZOOM = 4
+_USUAL_M = 10
+_SHARP_ZOOM, _MAX_ZOOM = 3, 4
+"""Past the first, the blur costs as many ships as the size gains."""
 _WIDEST_HALO = 128
 
 
@@ -62,7 +64,9 @@ class Scale:
         if spacing.max() < 1.15 * spacing.min() and 0.7 < zoom.mean() < 1.35:
             zoom = np.ones(2)  # near enough, and resampling only blurs
         if coarse := bool(target >= _COARSE_M):
-            zoom *= max(1, _COARSE_ZOOM / zoom.min())  # which finds more small, faint ships
+            # More small, faint ships are found at the scale of Sentinel-1's usual pixels, enlarged.
+            wanted = np.round(4 * _COARSE_ZOOM * spacing.min() / _USUAL_M) / 4
+            zoom *= max(1, np.clip(wanted, _COARSE_ZOOM, _SHARP_ZOOM) / zoom.min())
         ship = float(_LONGEST_SHIP_M / spacing.min())
         return cls(
             looks=(int(looks[0]), int(looks[1])),
