@@ -17,7 +17,7 @@ from sarship.simulation.sea import Sea
 from sarship.simulation.sensor import Sensor
 from sarship.simulation.ships import SimulatedShip
 from sarship.threads import pool
-from tests.helpers import assert_finds
+from tests.helpers import assert_finds, at
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -96,6 +96,19 @@ def test_any_pixel_becomes_square_and_of_a_known_size(metres):
     x, y = np.multiply(metres, scale.looks) / scale.zoom
     assert x == pytest.approx(y)
     assert 2 <= x <= 15
+
+
+@pytest.mark.parametrize(("metres", "zoom"), [(10, 1.25), (10.04, 1.25), (20, 2.5), (30, 3)])
+def test_exports_are_enlarged_towards_one_scale_whatever_their_projection(metres, zoom):
+    assert Scale.fitting((metres, metres), (2, 15), is_picture=False).zoom == (zoom, zoom)
+
+
+def test_boats_are_found_in_a_picture_of_power_whose_sea_is_nearly_black():
+    boats = [SimulatedShip(50 + n // 4 * 99, 50 + n % 4 * 99, 6, 2, n, 16, n) for n in range(16)]
+    power = SimulatedScene((400, 400), boats).amplitude().astype("f4") ** 2
+    picture = (power / np.median(power)).round().clip(max=255).astype("u1")
+    found = sarship.detect(picture, units="8-bit")
+    assert 13 <= sum(bool(at(found, boat)) for boat in boats) == len(found)
 
 
 @pytest.mark.parametrize("transposed", [False, True])

@@ -13,6 +13,7 @@ from sarship.detection.cells import CELL
 from sarship.detection.glare import with_glaring
 from sarship.detection.model import Model
 from sarship.detection.scale import Scale
+from sarship.detection.specks import with_specks
 from sarship.detection.tiling import Tile
 from sarship.imagery.rasters import Rect
 from sarship.imagery.stretch import stretch
@@ -87,7 +88,9 @@ def search_part(
     top, left, bottom, right = area.relative_to(window)
     wanted = np.array([[left, top, right, bottom]]) * np.tile(zoom, 2)
     found = detect_augmented(model, shown, min_score, scale, wanted).moved(zoom=1 / zoom)
-    if scale.is_physical and tile.amplitude.dtype != np.uint8 and len(model.info.classes) == 1:
+    if tile.amplitude.dtype == np.uint8:
+        found = with_specks(found, model, picture) if model.info.test_time_augmentation else found
+    elif scale.is_physical and len(model.info.classes) == 1:
         found = with_glaring(found, picture, model.info.min_score, scale.longest)
     if not len(found := found[found.scores >= min_score].moved(window.left, window.top)):
         return found
