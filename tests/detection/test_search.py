@@ -6,6 +6,7 @@ import pytest
 import sarship
 from sarship.boxes import Detections
 from sarship.detection.augmentation import View, _consensus
+from sarship.detection.glare import with_glaring
 from sarship.detection.model import Model, ModelInfo, load_model, shipped_models
 from sarship.detection.scale import Scale
 from sarship.detection.screen import find_suspects
@@ -101,6 +102,14 @@ def test_any_pixel_becomes_square_and_of_a_known_size(metres):
 @pytest.mark.parametrize(("metres", "zoom"), [(10, 1.25), (10.04, 1.25), (20, 2.5), (30, 3)])
 def test_exports_are_enlarged_towards_one_scale_whatever_their_projection(metres, zoom):
     assert Scale.fitting((metres, metres), (2, 15), is_picture=False).zoom == (zoom, zoom)
+
+
+def test_a_doubtful_box_on_part_of_a_glaring_target_does_not_stand_for_it():
+    picture = np.full((80, 80), 20, "u1")
+    picture[30:50, 25:55] = 255
+    part = Detections(np.array([[36.0, 29, 56, 51]]), np.array([0.1]), np.zeros(1, int))
+    found = with_glaring(part, picture, 0.3, longest=100)
+    assert found.boxes[found.scores >= 0.3].tolist() == [[24, 29, 56, 51]]
 
 
 def test_boats_are_found_in_a_picture_of_power_whose_sea_is_nearly_black():

@@ -12,7 +12,7 @@ _PEAK, _BODY, _CALM = 250, 5 * SEA_GREY, 3 * SEA_GREY
 """Grey levels: 22 dB over the sea at the peak, 14 dB over the body, and under 10 dB all round."""
 _FEWEST_PEAK_PIXELS = 6
 _RING = 6, 14
-_MOST_CLUTTER = 0.03
+_MOST_CLUTTER, _MOST_OF_IT = 0.03, 0.7
 _JOINING = np.ones((5, 5), np.uint8)
 
 
@@ -49,7 +49,7 @@ def _is_in_open_water(picture: Picture, left: int, top: int, right: int, bottom:
 def _with_box(found: Detections, box: XYXY, score: float) -> Detections:
     """If the network has a doubtful box for it, that one is kept."""
     shared = intersections(found.boxes, box)[:, 0]
-    fits = shared > 0.5 * np.maximum(areas(found.boxes), areas(box))
+    fits = (shared > 0.5 * areas(found.boxes)) & (shared > _MOST_OF_IT * areas(box))
     if not fits.any():
         return Detections.join([found, Detections(box, np.full(1, score), np.zeros(1, int))])
     best = np.arange(len(found)) == np.where(fits, found.scores, -1).argmax()
