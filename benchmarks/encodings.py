@@ -1,4 +1,4 @@
-"""The same ships, saved in many ways: python -m benchmarks.encodings [--held-out].
+"""The same ships, saved in many ways: python -m benchmarks.encodings [--held-out | --control].
 
 Each kind of encoding has random parameters. The estimator's constants were chosen on TUNED alone.
 """
@@ -103,6 +103,8 @@ HELD_OUT = {
     "JPEG of a window of dB": lambda a, rng: as_jpeg(window_of_decibels(a, rng), rng),
     "whole decibels": lambda a, rng: (decibels(a) + rng.uniform(30, 60)).round().astype(np.int16),
 }
+CONTROL = {"none, but moved": lambda a, rng: np.roll(a, rng.integers(1, 3, 2), (0, 1))}
+"""How many rows change when nothing but the grid of pixels does."""
 
 
 def encoded(amplitude, encode, rng):
@@ -175,4 +177,4 @@ def main(kinds):
 
 
 if __name__ == "__main__":
-    main(HELD_OUT if "--held-out" in sys.argv else TUNED)
+    main({"--held-out": HELD_OUT, "--control": CONTROL}.get(sys.argv[-1], TUNED))

@@ -9,6 +9,7 @@ import pytest
 import rasterio
 import shapely
 from rasterio import warp
+from rasterio.control import GroundControlPoint
 
 import sarship
 from benchmarks import hard, wind_farms
@@ -92,6 +93,21 @@ def test_a_lone_band_and_a_projected_one_lose_their_ghosts(job, tmp_path):
     places = shapely.multipoints([(ship.lon, ship.lat) for ship in again])
     sure = shapely.points([(ship.lon, ship.lat) for ship in expected if ship.score > 0.45])
     assert shapely.distance(sure, places).max() < 1e-3
+
+
+def test_a_ghost_is_told_in_a_window_of_decibels_that_clips_its_source(tmp_path):
+    source, boat = SimulatedShip(100, 200, 30, 6, 0, 36), SimulatedShip(400, 450, 8, 2, 0, 16)
+    ghost = replace(source, row=600, col=200, length=14, width=3, angle=1.5, contrast_db=10)
+    values = SimulatedScene((700, 600), [source, boat], others=[ghost]).amplitude()
+    grey = 8 * (20 * np.log10(values / np.median(values)) + 8)
+    corners = [(0, 0), (0, 600), (700, 0), (700, 600)]
+    ties = [GroundControlPoint(y, x, *UTM["transform"] * (x, y)) for y, x in corners]
+    path = write_raster(
+        tmp_path / "a.tif", grey.clip(1, 255).astype("u1"), gcps=ties, crs="EPSG:32631"
+    )
+    found = sarship.detect(path)
+    assert_finds(found, [source, boat])
+    assert found.scenes[0].rejected["ghost"] == 1
 
 
 @needs_shared

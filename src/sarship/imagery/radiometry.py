@@ -51,6 +51,8 @@ class Radiometry:
     """How much brighter than the ceiling a patch that lies wholly on it is taken to be."""
     speckle_is_clipped: bool = True
     """If the sea never reaches the ceiling, even one pixel on it is a target."""
+    is_clipped: bool = field(default=False, compare=False)
+    """Whether the brightest targets were cut down, however far above the sea."""
     is_assumed: bool = field(default=False, compare=False)
     is_blank: bool = field(default=False, compare=False)
     """Whether all pixels that were looked at are alike."""

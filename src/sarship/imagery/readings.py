@@ -127,7 +127,7 @@ def _usual_units(sea: float, are_whole: bool) -> Units:
 
 
 def _with_ceiling(reading: Reading, speckle: Speckle) -> Radiometry:
-    curve = reading.radiometry
+    curve = replace(reading.radiometry, is_clipped=speckle.is_clipped)
     bright_sea, top = np.sqrt(curve.power(np.array([speckle.quantiles[2], speckle.greatest])))
     bright_sea, top = float(bright_sea / reading.sea), float(top / reading.sea)
     if not speckle.is_clipped or top > 0.8 * _WHITE:

@@ -22,6 +22,8 @@ _BRIGHTEST = 100
 _SHARPER_DB, _BOAT_M, _PLAIN_BOAT = 2, 90, 9
 _ARM_M = np.outer([-1, 1], np.arange(120, 500, 15)).ravel()
 _PLAINLY_BRIGHTER = 0.12
+_CLIPPED_AWAY, _FLAT_TOP = 4, 4
+"""Real ships that are clipped had about four times the energy that is left of them."""
 
 
 def are_ghosts(
@@ -48,7 +50,8 @@ def are_ghosts(
     owners, sides = asked.repeat(len(rects) // len(asked)), np.ceil(sizes(boxes)).astype(int)
     least = 10 ** (np.resize([_LEAST_DB[order] for order in orders], len(rects)) / 10)
     # Most places are open sea, which need not be read again.
-    dimmest = np.sqrt(least * own.energies[owners] / sides[owners].prod(axis=1)).tolist()
+    lost = _CLIPPED_AWAY if band.radiometry.is_clipped else 1
+    dimmest = np.sqrt(least / lost * own.energies[owners] / sides[owners].prod(axis=1)).tolist()
     rects = [
         rect if search.brightest_in(rect) >= needed else Rect(0, 0, 0, 0)
         for rect, needed in zip(rects, dimmest, strict=True)
@@ -62,6 +65,9 @@ def are_ghosts(
             return False
         energy, (y, x) = _brightest_patch(amplitude, sides[ghost])
         energy -= own.sea[ghost] * area
+        if lost > 1 and _has_flat_top(amplitude, y, x):
+            is_dim = own.peaks[ghost] < _PLAIN_BOAT * own.levels[ghost]
+            return bool(is_dim and energy * lost >= needed)
         if track.is_exact or energy < needed:
             return bool(energy >= needed)
         sharper = (own.peaks[ghost] / amplitude[y, x]) ** 2 * energy / own.energies[ghost]
@@ -87,6 +93,11 @@ def _brightest_patch(amplitude: Pixels, size: Pixels) -> tuple[float, tuple[int,
     _, energy, _, (left, top) = cv2.minMaxLoc(sums)
     x, y = cv2.minMaxLoc(power[top : top + size[1], left : left + size[0]])[3]
     return energy, (top + y, left + x)
+
+
+def _has_flat_top(amplitude: Pixels, row: int, col: int) -> bool:
+    near = amplitude[max(row - 3, 0) : row + 4, max(col - 3, 0) : col + 4]
+    return bool(np.count_nonzero(near == amplitude[row, col]) >= _FLAT_TOP)
 
 
 def _arms(band: Band, row: int, col: int, crosses: Floats) -> Floats:
