@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import sarship
-from benchmarks.encodings import HELD_OUT, LOSSLESS, TUNED, agreement, encoded, is_good
+from benchmarks.encodings import HELD_OUT, LOSSLESS, TUNED, agreement, as_8_bits, encoded, is_good
 from sarship import SarshipError
 from sarship.imagery.radiometry import Radiometry, Units
 from sarship.simulation.scene import SimulatedScene
@@ -78,3 +78,11 @@ def test_a_speck_on_a_ceiling_that_the_sea_never_reaches_is_taken_to_be_brighter
     with sarship.open(picture, pixel_size=10) as scene:
         hull, speck = scene.read()[[104, 300], [110, 300]] / np.median(scene.read())
     assert hull > speck > 1.3 * 255 / 45
+
+
+@pytest.mark.parametrize(("exponent", "units"), [(1, Units.AMPLITUDE), (2, Units.POWER)])
+def test_a_nearly_black_picture_is_told_by_how_its_ships_thin_out(exponent, units, clean):
+    values = clean[0] ** exponent
+    white = np.sort(values.ravel())[-30] if exponent == 1 else 100 * np.median(values)
+    with sarship.open(as_8_bits(values, 0, white), pixel_size=10) as scene:
+        assert scene.band.radiometry.units is units

@@ -35,7 +35,8 @@ def likeliest(
 ) -> Reading | None:
     """Of the curves in these `units`, or in any. `leanings` are taken off the costs."""
     curves = [pair for pair in _curves(speckle, sample) if units in (None, pair[1].units)]
-    values = np.array([*speckle.quantiles, speckle.bright, speckle.greatest, speckle.least])
+    ends = speckle.bright, speckle.shoulder, speckle.greatest, speckle.least
+    values = np.array([*speckle.quantiles, *ends])
     with np.errstate(all="ignore"):
         powers = np.array([curve.power(values) for _, curve in curves])
         noises = powers[:, 2:3] * _NOISES
@@ -75,8 +76,8 @@ def _curves(speckle: Speckle, sample: Sample) -> Iterator[tuple[float, Radiometr
 
 
 def _misfit(logs: Floats, speckle: Speckle) -> Floats:
-    """How unlike a radar image's the logarithms of power (..., 6) of the speckle's values are."""
-    low, middle, high, bright, greatest, least = np.moveaxis(logs, -1, 0)
+    """How unlike a radar image's the logarithms of power (..., 7) of the speckle's values are."""
+    low, middle, high, bright, shoulder, greatest, least = np.moveaxis(logs, -1, 0)
     reach, calm = speckle.scores[2] - speckle.scores[1], 1 - speckle.texture
     slope = (high - low) / (2 * reach)
 
@@ -85,7 +86,7 @@ def _misfit(logs: Floats, speckle: Speckle) -> Floats:
     bend = (high - 2 * middle + low) / reach**2 / slope + 0.3 * slope * calm**2
     chance = 2.2 * speckle.grain / math.sqrt(speckle.count) / reach**2
     doubt = np.sqrt(0.025**2 + (0.06 * slope) ** 2 + (0.4 * speckle.texture) ** 2 + chance**2)
-    cost = 2.5 * np.log1p((bend / doubt) ** 2 / 4)
+    cost = _heavy_tailed(bend / doubt)
 
     # A filter trades spread for grain, and leaves their product much as it was.
     spread = np.log(math.sqrt(calm) / (1 / slope - speckle.scores[1] / 3))
@@ -102,12 +103,21 @@ def _misfit(logs: Floats, speckle: Speckle) -> Floats:
         is_target = greatest - bright > 0.9 * (bright - middle)
         other = np.where(is_target, 0.003, 0.4) * _normal(np.log(peak), math.log(10), 0.8)
         cost -= np.log(0.4 * (_normal(np.log(peak), math.log(36), 0.38) + other))
+    elif speckle.has_room:
+        # Targets thin out ever faster: to a third in 7.5 dB at 20 dB over the sea, in 4 dB at 40.
+        usual = 150 / np.maximum(peak, 20)
+        cost += _heavy_tailed(np.log((greatest - shoulder) * DB_PER_NEPER / usual) / 0.5)
     depth = np.nan_to_num((middle - least) * DB_PER_NEPER, posinf=0)
     return np.asarray(cost + _beyond(peak, 62, 6) + np.minimum(_beyond(depth, 60, 30), 3))
 
 
 def _normal(value: Floats, mean: float, deviation: float) -> Floats:
     return np.asarray(np.exp(-(((value - mean) / deviation) ** 2) / 2) / deviation)
+
+
+def _heavy_tailed(deviations: Floats) -> Floats:
+    """The cost under Student's t, with four degrees of freedom."""
+    return np.asarray(2.5 * np.log1p(deviations**2 / 4))
 
 
 def _beyond(value: Floats, limit: float, scale: float) -> Floats:

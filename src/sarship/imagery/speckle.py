@@ -36,6 +36,8 @@ class Speckle:
     least: float
     bright: float
     """What one in a hundred of all the scene's values exceed."""
+    shoulder: float
+    """What three times as many values reach as reach the greatest."""
     greatest: float
     is_clipped: bool
     """Whether brighter things than `greatest` were cut down to it."""
@@ -44,6 +46,12 @@ class Speckle:
     def is_plain(self) -> bool:
         """Whether neither a filter nor waves nor land hide how it was stretched."""
         return self.grain < 3.2 and self.texture < 0.12
+
+    @property
+    def has_room(self) -> bool:
+        """Whether it stays well under the greatest value, and some of what is brighter does too."""
+        _, middle, high = self.quantiles
+        return bool(self.greatest - middle > 4 * (high - middle) and middle < self.shoulder)
 
     @classmethod
     def of(cls, sample: Sample) -> Self | None:
@@ -62,7 +70,8 @@ class Speckle:
         grain, texture = _grain(sea)
         if not (found := _quantiles(sea.ravel())):
             return None
-        greatest = float(values.max())
+        at_the_top = np.count_nonzero(values == (greatest := float(values.max())))
+        is_clipped, rank = bool(at_the_top > 5), max(0, len(values) - 3 * int(at_the_top))
         return cls(
             *found,
             sea.size,
@@ -70,8 +79,9 @@ class Speckle:
             texture,
             float(values.min() if sample.floor is None else sample.floor),
             float(np.quantile(values[:: len(values) // 20_000 + 1], 0.99)),
+            float(np.partition(values, rank)[rank]) if is_clipped else greatest,
             greatest,
-            is_clipped=bool(np.count_nonzero(values == greatest) > 5),
+            is_clipped,
         )
 
 
