@@ -12,12 +12,12 @@ from sarship.detection.augmentation import View
 from sarship.detection.model import Model
 from sarship.imagery.stretch import SEA_GREY
 
-_PEAK, _BODY = 20, 10
-"""Times the sea's median. Under the first, most specks beside an anchorage are its ghosts."""
-_BLACK = 0.7
-"""The grey that a sea of 0 stands for."""
+_PEAK, _BODY = 17, 10
+"""Times the sea's mean. Under the first, most specks beside an anchorage are its ghosts."""
+_BLACK, _BRIGHTEST_SEA = 0.7, 6
+"""Grey levels. The first is what a sea of 0 stands for."""
 _STEP, _LONGEST, _REACH = 4, 20, 24
-_JOINING = np.ones((5, 5), np.uint8)
+_BLOCK = np.ones((_STEP, _STEP), np.uint8)
 _VIEW = View(2, False, (False, False))
 _DOUBT = 0.6
 """The view flatters, and the picture may not be of power."""
@@ -25,17 +25,19 @@ _DOUBT = 0.6
 
 def with_specks(found: Detections, model: Model, picture: Picture) -> Detections:
     """With the model's answer for each bright speck that it has not already taken for a ship."""
-    seas = cv2.medianBlur(np.ascontiguousarray(picture[::_STEP, ::_STEP]), 2 * _REACH // _STEP + 1)
-    if int(seas.min()) * _PEAK > 255:
+    sample = np.minimum(picture[::_STEP, ::_STEP], 2 * _BRIGHTEST_SEA)
+    sea = cv2.boxFilter(sample, cv2.CV_32F, (2 * _REACH // _STEP + 1,) * 2).clip(min=_BLACK)
+    if sea.min() > _BRIGHTEST_SEA:
         return found
-    sea = cv2.resize(seas, None, fx=_STEP, fy=_STEP)[: len(picture), : picture.shape[1]]
-    over = picture / np.maximum(sea, np.float32(_BLACK))
-    bodies = cv2.morphologyEx((over > _BODY).view(np.uint8), cv2.MORPH_CLOSE, _JOINING)
-    for left, top, width, height, area in cv2.connectedComponentsWithStats(bodies)[2][1:].tolist():
-        own = np.s_[top : top + height, left : left + width]
-        if area > 1 and max(width, height) <= _LONGEST and over[own].max() >= _PEAK:
-            box = np.array([[left, top, left + width, top + height]], float)
-            found = _with_speck(found, model, picture, box, max(float(sea[top, left]), _BLACK))
+    sea[sea > _BRIGHTEST_SEA] = np.inf
+    over = cv2.dilate(picture, _BLOCK, anchor=(0, 0))[::_STEP, ::_STEP] / sea
+    _, labels, extents, _ = cv2.connectedComponentsWithStats((over > _BODY).view(np.uint8))
+    for left, top, width, height, _ in extents[np.unique(labels[over >= _PEAK])].tolist():
+        if _STEP * max(width, height) <= _LONGEST:
+            box = _STEP * np.array([[left, top, left + width, top + height]], float)
+            found = _with_speck(
+                found, model, picture, box, float(sea[top:, left:][:height, :width].min())
+            )
     return found
 
 
