@@ -103,7 +103,7 @@ def _misfit(logs: Floats, speckle: Speckle) -> Floats:
         is_target = greatest - bright > 0.9 * (bright - middle)
         other = np.where(is_target, 0.003, 0.4) * _normal(np.log(peak), math.log(10), 0.8)
         cost -= np.log(0.4 * (_normal(np.log(peak), math.log(36), 0.38) + other))
-    elif speckle.has_room:
+    elif speckle.is_dim:
         # Targets thin out ever faster: to a third in 7.5 dB at 20 dB over the sea, in 4 dB at 40.
         usual = 150 / np.maximum(peak, 20)
         cost += _heavy_tailed(np.log((greatest - shoulder) * DB_PER_NEPER / usual) / 0.5)

@@ -48,10 +48,11 @@ class Speckle:
         return self.grain < 3.2 and self.texture < 0.12
 
     @property
-    def has_room(self) -> bool:
-        """Whether it stays well under the greatest value, and some of what is brighter does too."""
-        _, middle, high = self.quantiles
-        return bool(self.greatest - middle > 4 * (high - middle) and middle < self.shoulder)
+    def is_dim(self) -> bool:
+        """Whether it takes up so little of the range that only targets reach the top."""
+        middle = self.quantiles[1]
+        is_low = self.greatest - self.least > 20 * (middle - self.least)
+        return bool(is_low and middle < self.shoulder)
 
     @classmethod
     def of(cls, sample: Sample) -> Self | None:
