@@ -106,9 +106,10 @@ def test_validation_comes_from_the_training_split_never_the_test_split(tmp_path)
     assert training | validation == {f"train{seed}.png" for seed in range(20)}
 
 
-def test_an_earlier_run_is_not_overwritten(run, recipe):
+def test_an_earlier_run_is_not_overwritten(recipe, tmp_path):
+    loop.start(recipe, tmp_path)
     with pytest.raises(SarshipError, match="already exists"):
-        loop.start(recipe, run.folder)
+        loop.start(recipe, tmp_path)
 
 
 def test_a_run_that_was_killed_as_it_began_can_be_started_again(recipe, tmp_path):
@@ -117,9 +118,10 @@ def test_a_run_that_was_killed_as_it_began_can_be_started_again(recipe, tmp_path
     assert list(loop.start(recipe, tmp_path).stages())
 
 
-def test_resuming_with_other_settings_is_refused(run, tmp_path):
-    with pytest.raises(SarshipError, match="started with epochs 300"):
-        chosen_recipe(tmp_path, None, {"epochs": 400}, resuming=run.folder)
+def test_resuming_with_other_settings_is_refused(recipe, tmp_path):
+    loop.start(recipe, tmp_path)
+    with pytest.raises(SarshipError, match="started with epochs 6"):
+        chosen_recipe(tmp_path, None, {"epochs": 400}, resuming=tmp_path)
 
 
 def test_a_loss_that_is_not_finite_is_named(recipe, tmp_path):
