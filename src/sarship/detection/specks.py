@@ -35,9 +35,8 @@ def with_specks(found: Detections, model: Model, picture: Picture) -> Detections
     for left, top, width, height, _ in extents[np.unique(labels[over >= _PEAK])].tolist():
         if _STEP * max(width, height) <= _LONGEST:
             box = _STEP * np.array([[left, top, left + width, top + height]], float)
-            found = _with_speck(
-                found, model, picture, box, float(sea[top:, left:][:height, :width].min())
-            )
+            own_sea = float(sea[top : top + height, left : left + width].min())
+            found = _with_speck(found, model, picture, box, own_sea)
     return found
 
 
@@ -45,13 +44,13 @@ def _with_speck(
     found: Detections, model: Model, picture: Picture, box: XYXY, sea: float
 ) -> Detections:
     is_same = intersections(found.boxes, box)[:, 0] > 0
-    if (before := found.scores[is_same].max(initial=0)) >= model.info.min_score:
+    if (before := float(found.scores[is_same].max(initial=0))) >= model.info.min_score:
         return found
     left, top = (box.reshape(2, 2).mean(axis=0) - _REACH).clip(min=0).astype(int).tolist()
     power = picture[top : top + 2 * _REACH, left : left + 2 * _REACH].clip(min=_BLACK / 2) / sea
     amplitude = np.asarray(cv2.convertScaleAbs(np.sqrt(power), alpha=SEA_GREY), np.uint8)
     seen = _VIEW.detect(model, amplitude, max(before, model.sea_score) / _DOUBT).moved(left, top)
-    if not len(best := seen[intersections(seen.boxes, box)[:, 0] > 0][:1]):
+    if not len(best := seen[np.flatnonzero(intersections(seen.boxes, box))[:1]]):
         return found
     doubted = Detections(best.boxes, best.scores * _DOUBT, best.classes)
     return Detections.join([found[~is_same], doubted])
