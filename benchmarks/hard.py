@@ -24,12 +24,14 @@ def small_ships_in_dark_pictures(model, sea_greys=(1, 2, 4)):
     return np.mean([were_found(sarship.detect(p, model=model), small) for p in pictures])
 
 
-def ships_in_exports(model, step):
-    """The share that is found when only every so many pixels are kept."""
+def ships_in_exports(model, steps=(2, 3, 4)):
+    """Each pixel size, and the share that is found when only every so many pixels are kept."""
     amplitude, chips = pasted_chips()
-    export = amplitude[step // 2 :: step, step // 2 :: step]
-    ships = sarship.detect(export, model=model, pixel_size=10 * step)
-    return were_found([replace(s, row=s.row * step, col=s.col * step) for s in ships], chips).mean()
+    for step in steps:
+        export = amplitude[step // 2 :: step, step // 2 :: step]
+        ships = sarship.detect(export, model=model, pixel_size=10 * step)
+        in_place = [replace(s, row=s.row * step, col=s.col * step) for s in ships]
+        yield 10 * step, were_found(in_place, chips).mean()
 
 
 def hulls_in_crowds(model, apart_m=140):
@@ -71,7 +73,7 @@ if __name__ == "__main__":
     names = "Pairs alongside that are found", "that are flagged", "Lone ships that are flagged"
     shares = {
         "Small ships in 8-bit pictures of power": small_ships_in_dark_pictures(model),
-        **{f"Ships exported at {10 * n} m": ships_in_exports(model, n) for n in (2, 3, 4)},
+        **{f"Ships exported at {metres} m": share for metres, share in ships_in_exports(model)},
         "Hulls in a crowd, 140 m apart": hulls_in_crowds(model),
         **dict(zip(names, hulls_alongside(model), strict=True)),
     }

@@ -10,7 +10,7 @@ from sarship.arrays import Picture
 from sarship.boxes import XYXY, Detections, intersections
 from sarship.detection.augmentation import View
 from sarship.detection.model import Model
-from sarship.imagery.stretch import SEA_GREY
+from sarship.imagery.stretch import stretch
 
 _PEAK, _BODY = 17, 10
 """Times the sea's mean. Under the first, most specks beside an anchorage are its ghosts."""
@@ -48,7 +48,7 @@ def _with_speck(
         return found
     left, top = (box.reshape(2, 2).mean(axis=0) - _REACH).clip(min=0).astype(int).tolist()
     power = picture[top : top + 2 * _REACH, left : left + 2 * _REACH].clip(min=_BLACK / 2) / sea
-    amplitude = np.asarray(cv2.convertScaleAbs(np.sqrt(power), alpha=SEA_GREY), np.uint8)
+    amplitude = stretch(np.sqrt(power), level=1)
     seen = _VIEW.detect(model, amplitude, max(before, model.sea_score) / _DOUBT).moved(left, top)
     if not len(best := seen[np.flatnonzero(intersections(seen.boxes, box))[:1]]):
         return found
