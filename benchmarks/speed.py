@@ -15,6 +15,7 @@ import shutil
 import statistics
 import subprocess
 import sys
+import sysconfig
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -172,7 +173,8 @@ def main() -> None:
     arguments = parser.parse_args()
     # In a process of its own, because a child's peak memory starts from its parent's.
     subprocess.run([sys.executable, "-m", "benchmarks.inputs"], check=True)
-    compileall.compile_dir(Path(package.__file__).parent, quiet=1)  # as pip would have
+    for folder in (Path(package.__file__).parent, sysconfig.get_path("purelib")):
+        compileall.compile_dir(folder, quiet=2)  # as pip would have, and uv would not
     wanted = {name for name in CASES if any(word in name for word in arguments.words)}
     wanted |= {CASES[name].against for name in wanted}
     samples, found = {name: [] for name in CASES if name in wanted}, {}
