@@ -48,6 +48,10 @@ def lee(amplitude, side):
     return np.sqrt(mean + kept * (power - mean))
 
 
+def smoothed(amplitude, width):
+    return np.sqrt(cv2.GaussianBlur(amplitude**2, (0, 0), width))
+
+
 def denoised(amplitude, rng):
     noise = np.percentile(amplitude, rng.uniform(5, 35)) ** 2
     return np.sqrt(np.maximum(amplitude**2 - noise, noise * rng.choice([1e-3, 1e-2])))
@@ -91,8 +95,6 @@ TUNED = LOSSLESS | {
     "8-bit window of dB": window_of_decibels,
     "8-bit between percentiles": lambda a, rng: between_percentiles(in_any_units(a, rng), rng),
     "inverted dB": lambda a, rng: -decibels(a) * rng.choice([1, 10, 100]),
-}
-HELD_OUT = {
     "z-score": lambda a, rng: ((v := in_any_units(a, rng)) - v.mean()) / v.std(),
     "log(1 + x)": lambda a, rng: np.log1p(a / np.median(a) * 10 ** rng.uniform(0, 2)),
     "any exponent": lambda a, rng: a ** rng.uniform(0.25, 1.6),
@@ -102,6 +104,20 @@ HELD_OUT = {
     "8-bit tanh": lambda a, rng: as_8_bits(np.tanh(a / np.median(a) / rng.uniform(3, 12)), 0, 1),
     "JPEG of a window of dB": lambda a, rng: as_jpeg(window_of_decibels(a, rng), rng),
     "whole decibels": lambda a, rng: (decibels(a) + rng.uniform(30, 60)).round().astype(np.int16),
+}
+HELD_OUT = {
+    "asinh": lambda a, rng: np.arcsinh(a / np.median(a) * 10 ** rng.uniform(-0.7, 1)),
+    "Gaussian filter": lambda a, rng: in_any_units(smoothed(a, rng.uniform(0.5, 1.2)), rng),
+    "0 to 1, least to greatest": lambda a, rng: ((v := in_any_units(a, rng)) - v.min()) / np.ptp(v),
+    "16 bits of dB": lambda a, rng: (
+        (decibels(a / np.median(a)) + 40).clip(1) * rng.uniform(100, 600)
+    ).astype(np.uint16),
+    "power of half precision": lambda a, rng: (
+        ((a / np.median(a)) ** 2 * 10 ** rng.uniform(-3, -1.5)).astype("f2").astype("f4")
+    ),
+    "clipped, as floats": lambda a, rng: in_any_units(
+        a.clip(max=np.median(a) * rng.uniform(8, 40)), rng
+    ),
 }
 CONTROL = {"none, but moved": lambda a, rng: np.roll(a, rng.integers(1, 3, 2), (0, 1))}
 """How many rows change when nothing but the grid of pixels does."""

@@ -5,9 +5,20 @@ import numpy as np
 import pytest
 
 import sarship
-from benchmarks.encodings import HELD_OUT, LOSSLESS, TUNED, agreement, as_8_bits, encoded, is_good
+from benchmarks.encodings import (
+    HELD_OUT,
+    LOSSLESS,
+    TUNED,
+    agreement,
+    as_8_bits,
+    decibels,
+    encoded,
+    is_good,
+    lee,
+)
 from sarship import SarshipError
 from sarship.imagery.radiometry import Radiometry, Units
+from sarship.simulation.coast import land_power
 from sarship.simulation.scene import SimulatedScene
 from tests.helpers import SHARED, assert_finds, easy_picture, needs_shared
 
@@ -86,3 +97,30 @@ def test_a_nearly_black_picture_is_told_by_how_its_ships_thin_out(exponent, unit
     white = np.sort(values.ravel())[-30] if exponent == 1 else 100 * np.median(values)
     with sarship.open(as_8_bits(values, 0, white), pixel_size=10) as scene:
         assert scene.band.radiometry.units is units
+
+
+@pytest.fixture(scope="module", params=["simulated", pytest.param("real", marks=needs_shared)])
+def port(request):
+    """Amplitude, of which about a fifth is water."""
+    if request.param == "real":
+        return sarship.open(SHARED / "scenes/los-angeles-db.tif").read()[:280, 100:500]
+    amplitude = SimulatedScene.random((480, 480), 12, seed=5).amplitude().astype("f4")
+    amplitude[100:] *= np.sqrt(land_power(480, np.random.default_rng(1)))[100:]
+    return amplitude
+
+
+@pytest.mark.parametrize(
+    ("is_filtered", "encode"),
+    [
+        (False, lambda a: a / np.percentile(a, 10) * 0.04),
+        (False, lambda a: a**2 * 100),
+        (False, lambda a: decibels(a / np.percentile(a, 10)) + 35),
+        (True, lambda a: (decibels(a) + 50) * 4),
+    ],
+    ids=["calibrated amplitude", "power", "decibels of counts", "filtered decibels with a gain"],
+)
+def test_land_is_not_taken_for_the_speckle_of_the_sea(port, is_filtered, encode):
+    amplitude = lee(port, 5) if is_filtered else port
+    with sarship.open(encode(amplitude).astype("f4")) as scene:
+        read, true = (np.ptp(np.log(np.percentile(a, [10, 90]))) for a in (scene.read(), amplitude))
+    assert read == pytest.approx(true, rel=0.3 if is_filtered else 0.01)

@@ -53,7 +53,8 @@ def likeliest(
 def _curves(speckle: Speckle, sample: Sample) -> Iterator[tuple[float, Radiometry]]:
     """Each with its rarity, as a cost. A curve with a free parameter has to fit much better."""
     (low, middle, high), least = speckle.quantiles.tolist(), speckle.least
-    fill, stretched = sample.fill, 1.5 if sample.dtype == np.uint8 else 5
+    fill = sample.fill
+    shifted, scaled = (1.5, 1.5) if sample.dtype == np.uint8 else (5, 3.8)
     linear = (Units.AMPLITUDE, 1), (Units.POWER, 2)
     if least >= 0:
         yield from ((0, Radiometry(units, exponent)) for units, exponent in linear)
@@ -62,7 +63,7 @@ def _curves(speckle: Speckle, sample: Sample) -> Iterator[tuple[float, Radiometr
             yield 6, Radiometry(Units.AMPLITUDE if exponent < 1.5 else Units.POWER, exponent)
 
     below = least - (middle - least) * np.append(0, np.geomspace(0.03, 20, 36))
-    offsets = [(stretched, offset) for offset in below.tolist()]
+    offsets = [(shifted, offset) for offset in below.tolist()]
     # Nodata is often 0 that went through the same arithmetic as the rest.
     offsets += [(2, fill)] if fill is not None and fill < least else []
     for (rarity, offset), (units, exponent) in product(offsets, linear):
@@ -71,7 +72,7 @@ def _curves(speckle: Speckle, sample: Sample) -> Iterator[tuple[float, Radiometr
         yield rarity + 3, Radiometry(Units.AMPLITUDE, exponent / 3, offset=offset)
 
     free = (high - low) / np.geomspace(0.3, 30, 70)
-    gains = [(0, 1), *product([3], _ROUND_GAINS), *product([stretched], free.tolist())]
+    gains = [(0, 1), *product([3], _ROUND_GAINS), *product([scaled], free.tolist())]
     yield from ((rarity, Radiometry(Units.DB, gain=gain, offset=middle)) for rarity, gain in gains)
 
 
@@ -92,17 +93,19 @@ def _misfit(logs: Floats, speckle: Speckle) -> Floats:
     spread = np.log(math.sqrt(calm) / (1 / slope - speckle.scores[1] / 3))
     is_unfiltered = speckle.is_plain
     cost -= np.log(
-        0.57 * _normal(spread + math.log(speckle.grain), math.log(0.75), 0.65)
-        + 0.35 * _normal(spread, math.log(_SENTINEL1_SPREAD), 0.08) * is_unfiltered
+        0.57 * _normal(spread + math.log(speckle.grain), math.log(0.85), 0.65)
+        + 0.5 * _normal(spread, math.log(_SENTINEL1_SPREAD), 0.09) * is_unfiltered
         + 0.08 * _normal(spread, math.log(_ONE_LOOK_SPREAD), 0.1) * is_unfiltered
     )
 
-    # What stands far out from all the rest is a ship or a building, some 35 dB over the sea.
+    # What stands far out, from the speckle or from all the rest, is a ship or a building, some
+    # 38 dB over the sea.
     peak = (greatest - middle) * DB_PER_NEPER
     if not speckle.is_clipped:
-        is_target = greatest - bright > 0.9 * (bright - middle)
-        other = np.where(is_target, 0.003, 0.4) * _normal(np.log(peak), math.log(10), 0.8)
-        cost -= np.log(0.4 * (_normal(np.log(peak), math.log(36), 0.38) + other))
+        is_near = greatest - bright < 0.9 * (bright - middle)
+        is_sea = 0.003 + 0.4 * is_near * np.exp(-_beyond((greatest - middle) / slope, 8, 4))
+        other = is_sea * _normal(np.log(peak), math.log(10), 0.8)
+        cost -= np.log(0.4 * (_normal(np.log(peak), math.log(38), 0.3) + other))
     elif speckle.is_dim:
         # Targets thin out ever faster: to a third in 7.5 dB at 20 dB over the sea, in 4 dB at 40.
         usual = 150 / np.maximum(peak, 20)

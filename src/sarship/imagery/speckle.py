@@ -4,8 +4,10 @@ What is kept is order statistics, so that any increasing curve can be tried on t
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
+from operator import itemgetter
 from statistics import NormalDist
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -13,6 +15,9 @@ from sarship.arrays import Floats, Ints
 from sarship.imagery.sample import Sample
 
 _FEWEST_CELLS = 4
+_MIXED = 0.15
+_SHADES = 0, 0.05, 0.13, 0.25, 0.4, 0.6
+"""Shares of the calm cells. The darkest are narrow, as a port may have little water."""
 _TAIL = 0.04
 _STEPS = (1, 2, 4, 8, 16)
 _SMOOTH = 0.3
@@ -65,25 +70,48 @@ class Speckle:
                 break
         else:
             return None
-        count = max(len(calm) // 2, min(len(calm), _FEWEST_CELLS))
-        start = max(0, int(0.33 * len(calm)) - count // 2)
-        sea, values = cells[calm[start : start + count]].astype(float), sample.values()
-        grain, texture = _grain(sea)
-        if not (found := _quantiles(sea.ravel())):
+        if not (sea := _sea_among(cells[calm])):
             return None
+        values = sample.values()
         at_the_top = np.count_nonzero(values == (greatest := float(values.max())))
         is_clipped, rank = bool(at_the_top > 5), max(0, len(values) - 3 * int(at_the_top))
         return cls(
-            *found,
-            sea.size,
-            grain,
-            texture,
+            *sea,
             float(values.min() if sample.floor is None else sample.floor),
             float(np.quantile(values[:: len(values) // 20_000 + 1], 0.99)),
             float(np.partition(values, rank)[rank]) if is_clipped else greatest,
             greatest,
             is_clipped,
         )
+
+
+class _Sea(NamedTuple):
+    quantiles: Floats
+    scores: Floats
+    pixels: int
+    grain: float
+    texture: float
+
+    @classmethod
+    def of(cls, cells: Floats) -> Self | None:
+        found = _quantiles(cells.ravel().astype(float))
+        return found and cls(*found, cells.size, *_grain(cells))
+
+
+def _sea_among(calm: Floats) -> _Sea | None:
+    """For cells of which the darkest come first."""
+    count = max(len(calm) // 2, min(len(calm), _FEWEST_CELLS))
+    start = max(0, int(0.33 * len(calm)) - count // 2)
+    wide = _Sea.of(calm[start : start + count])
+    if not wide or wide.texture < _MIXED:
+        return wide
+    # A shore or a change of wind lies among those, so cells of one shade are sought. Fields and
+    # streets widen the grain; where that says little, the water is the darker.
+    choices = [(wide.grain * (1 + 3 * wide.texture), wide)]
+    for rank, (first, last) in enumerate(pairwise(int(at * len(calm)) for at in _SHADES), 1):
+        if last - first >= _FEWEST_CELLS and (shade := _Sea.of(calm[first:last])):
+            choices.append((shade.grain * (1 + shade.texture) * 1.1**rank, shade))
+    return min(choices, key=itemgetter(0))[1]
 
 
 def _quantiles(values: Floats) -> tuple[Floats, Floats] | None:
