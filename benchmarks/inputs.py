@@ -1,10 +1,11 @@
 """The speed benchmark's inputs, about 15 GB, which are made once and kept in build/benchmarks.
 
-usage: python -m benchmarks.inputs
+usage: python -m benchmarks.inputs [NAME...]
 """
 
 import json
 import shutil
+import sys
 import zipfile
 from collections.abc import Callable
 from dataclasses import replace
@@ -45,7 +46,7 @@ def band_of(
 
 
 def decibels(path: Path) -> None:
-    with rasterio.open(INPUTS / "calm.tif") as band:
+    with rasterio.open(made("calm.tif")) as band:
         place = {"crs": "EPSG:32631", "transform": rasterio.Affine(10, 0, 38e4, 0, -10, 63e5)}
         with rasterio.open(path, "w", **band.profile | place | {"dtype": "float32"}) as raster:
             for top in range(0, band.height, 1000):
@@ -53,6 +54,16 @@ def decibels(path: Path) -> None:
                 values = band.read(window=window).astype("f4")
                 decibels = 20 * np.log10(values.clip(min=1) / 600)
                 raster.write(np.where(values > 0, decibels, np.nan), window=window)
+
+
+def at_30_m(path: Path) -> None:
+    """The band as Earth Engine would export it, by nearest neighbour."""
+    with rasterio.open(made("db.tif")) as band:
+        values = band.read(out_shape=(1, band.height // 3, band.width // 3))
+        grid = {"height": values.shape[1], "width": values.shape[2]}
+        grid["transform"] = band.transform * rasterio.Affine.scale(3)
+        with rasterio.open(path, "w", **band.profile | grid) as raster:
+            raster.write(values)
 
 
 def harbours(path: Path) -> None:
@@ -74,7 +85,7 @@ def ais_day(path: Path) -> None:
     """2 GB in the Danish layout: the product's own ships, and thousands more in and round it."""
     rng, fleet, per_hour = np.random.default_rng(0), 4000, 440_000
     homes = rng.uniform((-8, 34), (-3, 38), (fleet, 2))
-    own = pl.read_csv(INPUTS / "coast.csv", try_parse_dates=True)
+    own = pl.read_csv(made("coast.csv"), try_parse_dates=True)
     with path.open("wb") as file:
         for hour in range(24):
             ships = rng.integers(fleet, size=per_hour)
@@ -122,7 +133,7 @@ def ais_day(path: Path) -> None:
 def as_delivered(path: Path, compression: int) -> None:
     """The product as a zip, with each TIFF's directory at its end."""
     with zipfile.ZipFile(path, "w", compression, compresslevel=1) as archive:
-        for file in sorted((INPUTS / "coast.SAFE").rglob("*.*")):
+        for file in sorted(made("coast.SAFE").rglob("*.*")):
             if file.suffix == ".tiff":
                 with rasterio.open(copy := shutil.copy(file, path.with_name("band")), "r+") as band:
                     band.update_tags(TIFFTAG_SOFTWARE="which moves the directory")
@@ -132,7 +143,7 @@ def as_delivered(path: Path, compression: int) -> None:
 def two_polarisations(folder: Path) -> None:
     """A fifth of the band in decibels, as xView3 has its scenes."""
     folder.mkdir()
-    with rasterio.open(INPUTS / "db.tif") as band:
+    with rasterio.open(made("db.tif")) as band:
         values, profile = band.read(window=Window(0, 0, 10_000, 9500)), band.profile
     for name in ("VV_dB.tif", "VH_dB.tif"):
         layout = {
@@ -175,8 +186,9 @@ MAKERS: dict[str, Callable[[Path], object]] = {
     "crowded.tif": band_of(lambda: SimulatedScene.random(TENTH, ships=300, seed=2, border=400)),
     "packed.tif": band_of(lambda: SimulatedScene.random(TENTH, ships=3000, seed=2, border=400)),
     "fine.tif": band_of(lambda: SimulatedScene.random((10_000, 10_000), 9, 3, pixel_size=0.5)),
+    "coarse.tif": at_30_m,
     "cog.tif": lambda path: rasterio.shutil.copy(
-        INPUTS / "calm.tif", path, "COG", compress="zstd", level=1, overviews="none"
+        made("calm.tif"), path, "COG", compress="zstd", level=1, overviews="none"
     ),
     "db.tif": decibels,
     "xview3": two_polarisations,
@@ -186,13 +198,14 @@ MAKERS: dict[str, Callable[[Path], object]] = {
 }
 
 
-def make(*names: str) -> None:
-    for name in names:
-        if not (INPUTS / name).exists():
-            print(f"Making {name}", flush=True)
-            with replacing(INPUTS / name) as draft:
-                MAKERS[name](draft)
+def made(name: str) -> Path:
+    if not (INPUTS / name).exists():
+        print(f"Making {name}", flush=True)
+        with replacing(INPUTS / name) as draft:
+            MAKERS[name](draft)
+    return INPUTS / name
 
 
 if __name__ == "__main__":
-    make(*MAKERS)
+    for each in sys.argv[1:] or MAKERS:
+        made(each)

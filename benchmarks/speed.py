@@ -89,6 +89,7 @@ CASES = {
     "band, half land": Case(detect("coast.tif"), PEER, "coast"),
     "band, compressed COG": Case(detect("cog.tif"), PEER, "calm"),
     "band, float dB": Case(detect("db.tif"), PEER, "calm"),
+    "band, exported at 30 m": Case(detect("coarse.tif"), "band"),
     "band, --land of 30,000 islets": Case(
         detect("calm.tif", "--land", INPUTS / "islets.gpkg"), "band"
     ),
@@ -145,7 +146,7 @@ def warm(command: list) -> None:
 def run(case: Case) -> tuple[float, float]:
     """Seconds and peak megabytes, in a new folder."""
     shutil.rmtree(SCRATCH, ignore_errors=True)
-    SCRATCH.mkdir()
+    SCRATCH.mkdir(parents=True)
     warm(case.command)
     settings = os.environ | ({"XDG_CACHE_HOME": str(SCRATCH)} if case.cold else {})
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -171,12 +172,16 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("words", nargs="*", default=[""])
     arguments = parser.parse_args()
-    # In a process of its own, because a child's peak memory starts from its parent's.
-    subprocess.run([sys.executable, "-m", "benchmarks.inputs"], check=True)
     for folder in (Path(package.__file__).parent, sysconfig.get_path("purelib")):
         compileall.compile_dir(folder, quiet=2)  # as pip would have, and uv would not
     wanted = {name for name in CASES if any(word in name for word in arguments.words)}
     wanted |= {CASES[name].against for name in wanted}
+    cases = [case for name, case in CASES.items() if name in wanted]
+    paths = {part for case in cases for part in case.command if isinstance(part, Path)}
+    names = [path.name for path in paths if path.parent == INPUTS]
+    names += ["truth.json"] * any(case.truth for case in cases)
+    if names:  # in a process of its own, because a child's peak memory starts from its parent's
+        subprocess.run([sys.executable, "-m", "benchmarks.inputs", *names], check=True)
     samples, found = {name: [] for name in CASES if name in wanted}, {}
     for _ in range(arguments.rounds):  # in turns, so that a busy moment falls on all alike
         for name, runs in samples.items():

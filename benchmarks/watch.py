@@ -85,10 +85,9 @@ def main(folder, server, catalogue):
 
 
 if __name__ == "__main__":
-    inputs.make("coast.SAFE")
     if not COGS.exists():
         with replacing(COGS) as draft:
-            as_cogs(INPUTS / "coast.SAFE", draft)
+            as_cogs(inputs.made("coast.SAFE"), draft)
     with TemporaryDirectory(dir=INPUTS) as scratch, FileServer(INPUTS) as files:
         files.delay = Link().carry
         item = item_of(inputs.coast().product, f"{files.url}/{COGS.name}")
