@@ -116,11 +116,25 @@ def port(request):
         (False, lambda a: a**2 * 100),
         (False, lambda a: decibels(a / np.percentile(a, 10)) + 35),
         (True, lambda a: (decibels(a) + 50) * 4),
+        (False, lambda a: -decibels(a)),
     ],
-    ids=["calibrated amplitude", "power", "decibels of counts", "filtered decibels with a gain"],
+    ids=[
+        "calibrated amplitude",
+        "power",
+        "decibels of counts",
+        "filtered, with a gain",
+        "inverted",
+    ],
 )
 def test_land_is_not_taken_for_the_speckle_of_the_sea(port, is_filtered, encode):
     amplitude = lee(port, 5) if is_filtered else port
     with sarship.open(encode(amplitude).astype("f4")) as scene:
         read, true = (np.ptp(np.log(np.percentile(a, [10, 90]))) for a in (scene.read(), amplitude))
     assert read == pytest.approx(true, rel=0.3 if is_filtered else 0.01)
+
+
+@needs_shared
+def test_counts_are_amplitude_in_a_chip_that_its_ship_fills():
+    for path in sorted((SHARED / "opensarship/chips").iterdir())[::3]:
+        with sarship.open(path) as scene:
+            assert {band.radiometry.units for band in scene.bands.values()} == {Units.AMPLITUDE}

@@ -20,6 +20,8 @@ _NOISES = 0, 0.05, 0.1, 0.17, 0.25, 0.35, 0.5, 0.7, 1, 1.4, 2, 3
 """That may have been subtracted, as shares of the bright end of what is left of the sea's power."""
 _SENTINEL1_SPREAD, _ONE_LOOK_SPREAD = 0.48, 1.25
 """The standard deviation of the logarithm of power."""
+_BUSY = 5
+"""Standard deviations of speckle that a hundredth of a scene exceeds, if it is not open sea."""
 
 
 class Reading(NamedTuple):
@@ -57,7 +59,10 @@ def _curves(speckle: Speckle, sample: Sample) -> Iterator[tuple[float, Radiometr
     shifted, scaled = (1.5, 1.5) if sample.dtype == np.uint8 else (5, 3.8)
     linear = (Units.AMPLITUDE, 1), (Units.POWER, 2)
     if least >= 0:
-        yield from ((0, Radiometry(units, exponent)) for units, exponent in linear)
+        yield 0, Radiometry()
+        # Sixteen bits cannot hold the power of both a sea and its ships.
+        are_counts = sample.dtype != np.uint8 and speckle.greatest < 2**16 and sample.is_whole
+        yield 4 * are_counts, Radiometry(Units.POWER, 2)
         yield 4, Radiometry(Units.AMPLITUDE, 0.5)
         for exponent in np.geomspace(0.2, 3.2, 33).tolist():
             yield 6, Radiometry(Units.AMPLITUDE if exponent < 1.5 else Units.POWER, exponent)
@@ -89,23 +94,26 @@ def _misfit(logs: Floats, speckle: Speckle) -> Floats:
     doubt = np.sqrt(0.025**2 + (0.06 * slope) ** 2 + (0.4 * speckle.texture) ** 2 + chance**2)
     cost = _heavy_tailed(bend / doubt)
 
-    # A filter trades spread for grain, and leaves their product much as it was.
+    # A filter trades spread for grain, and leaves their product much as it was. Averaging
+    # into coarser pixels lowers it.
     spread = np.log(math.sqrt(calm) / (1 / slope - speckle.scores[1] / 3))
     is_unfiltered = speckle.is_plain
     cost -= np.log(
-        0.57 * _normal(spread + math.log(speckle.grain), math.log(0.85), 0.65)
+        0.52 * _normal(spread + math.log(speckle.grain), math.log(0.85), 0.65)
+        + 0.05 * _normal(spread + math.log(speckle.grain), math.log(0.2), 0.7)
         + 0.5 * _normal(spread, math.log(_SENTINEL1_SPREAD), 0.09) * is_unfiltered
         + 0.08 * _normal(spread, math.log(_ONE_LOOK_SPREAD), 0.1) * is_unfiltered
     )
 
-    # What stands far out, from the speckle or from all the rest, is a ship or a building, some
-    # 38 dB over the sea.
     peak = (greatest - middle) * DB_PER_NEPER
     if not speckle.is_clipped:
-        is_near = greatest - bright < 0.9 * (bright - middle)
-        is_sea = 0.003 + 0.4 * is_near * np.exp(-_beyond((greatest - middle) / slope, 8, 4))
-        other = is_sea * _normal(np.log(peak), math.log(10), 0.8)
-        cost -= np.log(0.4 * (_normal(np.log(peak), math.log(38), 0.3) + other))
+        # Land or a crowd of ships nearly always has something glaring. On open sea the brightest
+        # thing is a target of any size if it stands far out from the rest, and else the sea itself.
+        is_busy = (bright - middle) / slope > _BUSY
+        is_sea = ~is_busy & (greatest - bright < 0.9 * (bright - middle))
+        usual, doubt = np.where(is_busy, 40, 35), np.where(is_busy, 0.28, 0.4)
+        sea = np.where(is_sea, 0.4, 0.003) * _normal(np.log(peak), math.log(10), 0.8)
+        cost -= np.log(0.4 * (_normal(np.log(peak / usual), 0, doubt) + sea))
     elif speckle.is_dim:
         # Targets thin out ever faster: to a third in 7.5 dB at 20 dB over the sea, in 4 dB at 40.
         usual = 150 / np.maximum(peak, 20)
@@ -114,7 +122,7 @@ def _misfit(logs: Floats, speckle: Speckle) -> Floats:
     return np.asarray(cost + _beyond(peak, 62, 6) + np.minimum(_beyond(depth, 60, 30), 3))
 
 
-def _normal(value: Floats, mean: float, deviation: float) -> Floats:
+def _normal(value: Floats, mean: float, deviation: Floats | float) -> Floats:
     return np.asarray(np.exp(-(((value - mean) / deviation) ** 2) / 2) / deviation)
 
 

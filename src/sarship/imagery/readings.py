@@ -18,7 +18,7 @@ from sarship.imagery.sample import CELL, Sample, spread_over
 from sarship.imagery.speckle import Speckle
 from sarship.imagery.stretch import SEA_GREY
 
-_IMPLAUSIBLE, _INVERTED = 12, 5
+_IMPLAUSIBLE, _INVERTED = 12, 1.7
 _STATED, _USUAL = 2.5, 0.7
 """What a name or a tag is worth, and what values of the usual size for their units are."""
 _FEW_PIXELS = 64**2
@@ -104,14 +104,14 @@ def _cell_means(patch: Pixels) -> Pixels:
 def _from_speckle(
     sample: Sample, speckle: Speckle, units: Units | None, hint: Units | None
 ) -> Radiometry | None:
-    leanings = {_usual_units(float(speckle.quantiles[1]), sample.dtype.kind != "f"): _USUAL}
+    leanings = {_usual_units(float(speckle.quantiles[1]), sample.is_whole): _USUAL}
     leanings |= {hint: _STATED} if hint else {}
     reading, middle = likeliest(speckle, sample, units, leanings), speckle.quantiles[1]
-    has_dark_targets = middle - speckle.least > 1.5 * (speckle.greatest - middle)
+    has_dark_targets = middle - speckle.least > 1.25 * (speckle.greatest - middle)
     if has_dark_targets and not units and (upturned := Speckle.of(sample.inverted())):
         other = likeliest(upturned, sample.inverted(), None, {})
-        # Read the wrong way up, a city's dark side passes for the sea, but has its streets.
-        rarity = _INVERTED * (0.4 if upturned.is_plain and not speckle.is_plain else 1)
+        # Any stretch that clips the bright end leaves the dark one looking like the longer.
+        rarity = _INVERTED * (3 if speckle.is_clipped or sample.dtype == np.uint8 else 1)
         if other and (not reading or other.cost + rarity < reading.cost):
             curve = _with_ceiling(other, upturned)
             ceiling = curve.ceiling and -curve.ceiling

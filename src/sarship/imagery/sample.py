@@ -45,6 +45,11 @@ class Sample:
         least = min(float(np.nanmin(p)) for p in patches if not np.isnan(p).all())
         return cls(patches, stored[0].dtype, fill, min(least, 0), is_black)
 
+    @property
+    def is_whole(self) -> bool:
+        """Counts are often saved as floats."""
+        return not any((patch[::CELL] % 1 > 0).any() for patch in self.patches)
+
     def inverted(self) -> Self:
         patches = [-patch for patch in self.patches]
         return type(self)(patches, self.dtype, self.fill and -self.fill, None, False)
