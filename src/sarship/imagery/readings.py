@@ -26,6 +26,7 @@ _WHITE = 255 / SEA_GREY
 """Over the sea's amplitude, in the pictures that the network knows."""
 _PAST_SPECKLE = 12
 """Standard deviations. Wind makes some of the sea twice as bright as the part that is measured."""
+_ROUNDED_SEA, _ROUNDING_NOISE = 1.5, 0.5
 _DARK_GREY, _BRIGHT_GREY = 3, 60
 
 
@@ -118,7 +119,13 @@ def _from_speckle(
             return replace(curve, gain=-curve.gain, offset=-curve.offset, ceiling=ceiling)
     if not reading or (reading.cost > _IMPLAUSIBLE and not units):
         return None
-    return _with_ceiling(reading, speckle)
+    curve = _with_ceiling(reading, speckle)
+    is_rounded = sample.is_whole and speckle.least == 0 and speckle.quantiles[2] < _ROUNDED_SEA
+    if is_rounded and curve.units is not Units.DB:
+        # Rounding has left the sea only 0 and 1, whose shape says nothing of a curve's details.
+        exponent = 2 if curve.units is Units.POWER else 1
+        return replace(curve, exponent=exponent, offset=0, noise=_ROUNDING_NOISE)
+    return curve
 
 
 def _usual_units(sea: float, are_whole: bool) -> Units:
