@@ -54,8 +54,7 @@ def likeliest(
 
 def _curves(speckle: Speckle, sample: Sample) -> Iterator[tuple[float, Radiometry]]:
     """Each with its rarity, as a cost. A curve with a free parameter has to fit much better."""
-    (low, middle, high), least = speckle.quantiles.tolist(), speckle.least
-    fill = sample.fill
+    (low, middle, high), least, fill = speckle.quantiles.tolist(), speckle.least, sample.fill
     shifted, scaled = (1.5, 1.5) if sample.dtype == np.uint8 else (5, 3.8)
     linear = (Units.AMPLITUDE, 1), (Units.POWER, 2)
     if least >= 0:
@@ -83,29 +82,38 @@ def _curves(speckle: Speckle, sample: Sample) -> Iterator[tuple[float, Radiometr
 
 def _misfit(logs: Floats, speckle: Speckle) -> Floats:
     """How unlike a radar image's the logarithms of power (..., 7) of the speckle's values are."""
-    low, middle, high, bright, shoulder, greatest, least = np.moveaxis(logs, -1, 0)
+    slope = (logs[..., 2] - logs[..., 0]) / np.ptp(speckle.scores)
+    return _speckle_misfit(logs, slope, speckle) + _contrast_misfit(logs, slope, speckle)
+
+
+def _speckle_misfit(logs: Floats, slope: Floats, speckle: Speckle) -> Floats:
+    low, middle, high, *_ = np.moveaxis(logs, -1, 0)
     reach, calm = speckle.scores[2] - speckle.scores[1], 1 - speckle.texture
-    slope = (high - low) / (2 * reach)
 
     # The cube root of speckle's power is normal, at any number of looks (Wilson and Hilferty 1931).
     # So its logarithm bends by a third of its slope. Waves, which are log-normal, straighten it.
     bend = (high - 2 * middle + low) / reach**2 / slope + 0.3 * slope * calm**2
     chance = 2.2 * speckle.grain / math.sqrt(speckle.count) / reach**2
     doubt = np.sqrt(0.025**2 + (0.06 * slope) ** 2 + (0.4 * speckle.texture) ** 2 + chance**2)
-    cost = _heavy_tailed(bend / doubt)
 
     # A filter trades spread for grain, and leaves their product much as it was. Averaging
     # into coarser pixels lowers it.
     spread = np.log(math.sqrt(calm) / (1 / slope - speckle.scores[1] / 3))
     is_unfiltered = speckle.is_plain
-    cost -= np.log(
+    likelihood = (
         0.52 * _normal(spread + math.log(speckle.grain), math.log(0.85), 0.65)
         + 0.05 * _normal(spread + math.log(speckle.grain), math.log(0.2), 0.7)
         + 0.5 * _normal(spread, math.log(_SENTINEL1_SPREAD), 0.09) * is_unfiltered
         + 0.08 * _normal(spread, math.log(_ONE_LOOK_SPREAD), 0.1) * is_unfiltered
     )
+    return np.asarray(_heavy_tailed(bend / doubt) - np.log(likelihood))
 
+
+def _contrast_misfit(logs: Floats, slope: Floats, speckle: Speckle) -> Floats:
+    _, middle, _, bright, shoulder, greatest, least = np.moveaxis(logs, -1, 0)
     peak = (greatest - middle) * DB_PER_NEPER
+    depth = np.nan_to_num((middle - least) * DB_PER_NEPER, posinf=0)
+    cost = _beyond(peak, 62, 6) + np.minimum(_beyond(depth, 60, 30), 3)
     if not speckle.is_clipped:
         # Land or a crowd of ships nearly always has something glaring. On open sea the brightest
         # thing is a target of any size if it stands far out from the rest, and else the sea itself.
@@ -118,8 +126,7 @@ def _misfit(logs: Floats, speckle: Speckle) -> Floats:
         # Targets thin out ever faster: to a third in 7.5 dB at 20 dB over the sea, in 4 dB at 40.
         usual = 150 / np.maximum(peak, 20)
         cost += _heavy_tailed(np.log((greatest - shoulder) * DB_PER_NEPER / usual) / 0.5)
-    depth = np.nan_to_num((middle - least) * DB_PER_NEPER, posinf=0)
-    return np.asarray(cost + _beyond(peak, 62, 6) + np.minimum(_beyond(depth, 60, 30), 3))
+    return np.asarray(cost)
 
 
 def _normal(value: Floats, mean: float, deviation: Floats | float) -> Floats:

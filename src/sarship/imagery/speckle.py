@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from operator import itemgetter
 from statistics import NormalDist
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from sarship.imagery.sample import Sample
 
 _FEWEST_CELLS = 4
 _MIXED = 0.15
+"""With more texture than this, cells are not all of one surface."""
 _SHADES = 0, 0.05, 0.13, 0.25, 0.4, 0.6
 """Shares of the calm cells. The darkest are narrow, as a port may have little water."""
 _TAIL = 0.04
@@ -25,8 +26,8 @@ _SMOOTH = 0.3
 
 
 @dataclass(frozen=True)
-class Speckle:
-    """Of the calmest among a scene's darker parts, which is the sea if there is any."""
+class Sea:
+    """The calmest among a scene's darker parts, which is water if there is any."""
 
     quantiles: Floats
     """A low, a middle and a high value, none of them clipped."""
@@ -38,6 +39,12 @@ class Speckle:
     """How many pixels across its grains are. Filters and oversampling widen them."""
     texture: float
     """The share of its variance that is of wider features, such as waves."""
+
+
+@dataclass(frozen=True)
+class Speckle(Sea):
+    """The sea's, and how far the rest of the scene reaches from it."""
+
     least: float
     bright: float
     """What one in a hundred of all the scene's values exceed."""
@@ -76,40 +83,32 @@ class Speckle:
         at_the_top = np.count_nonzero(values == (greatest := float(values.max())))
         is_clipped, rank = bool(at_the_top > 5), max(0, len(values) - 3 * int(at_the_top))
         return cls(
-            *sea,
-            float(values.min() if sample.floor is None else sample.floor),
-            float(np.quantile(values[:: len(values) // 20_000 + 1], 0.99)),
-            float(np.partition(values, rank)[rank]) if is_clipped else greatest,
-            greatest,
-            is_clipped,
+            **vars(sea),
+            least=float(values.min() if sample.floor is None else sample.floor),
+            bright=float(np.quantile(values[:: len(values) // 20_000 + 1], 0.99)),
+            shoulder=float(np.partition(values, rank)[rank]) if is_clipped else greatest,
+            greatest=greatest,
+            is_clipped=is_clipped,
         )
 
 
-class _Sea(NamedTuple):
-    quantiles: Floats
-    scores: Floats
-    pixels: int
-    grain: float
-    texture: float
-
-    @classmethod
-    def of(cls, cells: Floats) -> Self | None:
-        found = _quantiles(cells.ravel().astype(float))
-        return found and cls(*found, cells.size, *_grain(cells))
+def _measured(cells: Floats) -> Sea | None:
+    found = _quantiles(cells.ravel().astype(float))
+    return found and Sea(*found, cells.size, *_grain(cells))
 
 
-def _sea_among(calm: Floats) -> _Sea | None:
+def _sea_among(calm: Floats) -> Sea | None:
     """For cells of which the darkest come first."""
     count = max(len(calm) // 2, min(len(calm), _FEWEST_CELLS))
     start = max(0, int(0.33 * len(calm)) - count // 2)
-    wide = _Sea.of(calm[start : start + count])
+    wide = _measured(calm[start : start + count])
     if not wide or wide.texture < _MIXED:
         return wide
     # A shore or a change of wind lies among those, so cells of one shade are sought. Fields and
     # streets widen the grain; where that says little, the water is the darker.
     choices = [(wide.grain * (1 + 3 * wide.texture), wide)]
     for rank, (first, last) in enumerate(pairwise(int(at * len(calm)) for at in _SHADES), 1):
-        if last - first >= _FEWEST_CELLS and (shade := _Sea.of(calm[first:last])):
+        if last - first >= _FEWEST_CELLS and (shade := _measured(calm[first:last])):
             choices.append((shade.grain * (1 + shade.texture) * 1.1**rank, shade))
     return min(choices, key=itemgetter(0))[1]
 
