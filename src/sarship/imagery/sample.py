@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from typing import Any, Self
 
@@ -45,7 +46,7 @@ class Sample:
         least = min(float(np.nanmin(p)) for p in patches if not np.isnan(p).all())
         return cls(patches, stored[0].dtype, fill, min(least, 0), is_black)
 
-    @property
+    @cached_property
     def is_whole(self) -> bool:
         """Counts are often saved as floats."""
         return not any((patch[::CELL] % 1 > 0).any() for patch in self.patches)

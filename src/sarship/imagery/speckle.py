@@ -26,7 +26,7 @@ _SMOOTH = 0.3
 
 
 @dataclass(frozen=True)
-class Sea:
+class CalmCells:
     """The calmest among a scene's darker parts, which is water if there is any."""
 
     quantiles: Floats
@@ -42,7 +42,7 @@ class Sea:
 
 
 @dataclass(frozen=True)
-class Speckle(Sea):
+class Speckle(CalmCells):
     """The sea's, and how far the rest of the scene reaches from it."""
 
     least: float
@@ -92,12 +92,12 @@ class Speckle(Sea):
         )
 
 
-def _measured(cells: Floats) -> Sea | None:
+def _measured(cells: Floats) -> CalmCells | None:
     found = _quantiles(cells.ravel().astype(float))
-    return found and Sea(*found, cells.size, *_grain(cells))
+    return found and CalmCells(*found, cells.size, *_grain(cells))
 
 
-def _sea_among(calm: Floats) -> Sea | None:
+def _sea_among(calm: Floats) -> CalmCells | None:
     """For cells of which the darkest come first."""
     count = max(len(calm) // 2, min(len(calm), _FEWEST_CELLS))
     start = max(0, int(0.33 * len(calm)) - count // 2)
